@@ -1,0 +1,57 @@
+"""The `scanmend` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from scanmend.core.errors import ScanmendError
+
+COMMANDS = {
+    "info": "describe a scan",
+    "convert": "write a scan in another format",
+    "repair": "fill the holes of one or more scans",
+    "compare": "run several methods side by side",
+    "ortho": "write a facade's orthoimage",
+    "train": "train or fine-tune a network",
+    "bench": "run a benchmark",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
+    except ScanmendError as error:
+        print(f"scanmend: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    # Only the chosen command is imported, so that a quick one starts quickly.
+    command = import_module(f"{__name__}.{name}")
+    parser = argparse.ArgumentParser(prog=f"scanmend {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    return command.run(parser.parse_args(words))
+
+
+def _open_window(words: list[str]) -> int:
+    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="scanmend",
+        description="Repairs 3D scans. With no command, opens the window.",
+        epilog=f"commands (each has --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="scans or a project")
+    parser.add_argument("--sample", action="store_true", help="open a built-in sample scan")
+    arguments = parser.parse_args(words)
+
+    from scanmend.app.gui.launch import launch
+
+    return launch(arguments.files, arguments.sample)

@@ -1,0 +1,39 @@
+"""What a method is told besides its points and options."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+
+from scanmend.core.progress import Progress, silent
+
+
+class Sight(IntEnum):
+    """What the scanner's beams say about a spot with no point."""
+
+    UNKNOWN = 0
+    HIDDEN = 1
+    SEEN_THROUGH = 2
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The user's word on part of a facade, which overrides the network. Later marks win."""
+
+    verdict: Literal["shadow", "opening"]
+    outline: tuple[tuple[float, float], ...]
+    """A polygon in the wall's (X, Z), in metres."""
+
+
+@dataclass(frozen=True)
+class Context:
+    device: str = "auto"
+    progress: Progress = silent
+    marks: tuple[Mark, ...] = ()
+    region: tuple[float, float, float, float] | None = None
+    """Left, bottom, right and top on the wall. Points outside it are dropped afterwards, so a
+    method may save the work of making them."""
+    sight: Callable[[np.ndarray], np.ndarray] | None = None
+    """Gives (N,) `Sight` values for (N, 3) spots in the cloud's frame; None with no stations."""

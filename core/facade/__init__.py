@@ -1,0 +1,1 @@
+"""Finding walls and filling their shadows."""

@@ -1,0 +1,72 @@
+"""The registry of methods, from which menus, forms, flags and comparisons are built."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Literal
+
+from scanmend.core.cloud import Cloud
+from scanmend.core.context import Context
+from scanmend.core.errors import RepairError
+from scanmend.core.facade.options import Pix2PixOptions, StructureOptions
+from scanmend.core.options import Options
+from scanmend.core.patch import Patch
+
+Kind = Literal["facade", "object"]
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    summary: str
+    kinds: tuple[Kind, ...]
+    options: type[Options]
+    module: str
+    """Under `scanmend.core`; has `fill(cloud, options, context) -> Patch`. Imported when run."""
+    library: Literal["numpy", "torch", "open3d"]
+    """The heaviest library that it loads, which decides the process that it runs in."""
+    threshold: float = 0.0
+    """The confidence from which its points are kept unless the user says otherwise."""
+
+    def fill(self, cloud: Cloud, options: Options, context: Context) -> Patch:
+        return import_module(f"scanmend.core.{self.module}").fill(cloud, options, context)
+
+
+# The first method for a kind of scan is its default.
+_METHODS = (
+    Method(
+        "structure",
+        "Structure",
+        "Rebuilds windows, cornices and relief from where the facade repeats.",
+        ("facade",),
+        StructureOptions,
+        "facade.structure",
+        "torch",
+        threshold=0.4,
+    ),
+    Method(
+        "pix2pix",
+        "Pix2Pix",
+        "Inpaints the orthographic image and takes the nearest depth (Chen et al. 2020).",
+        ("facade",),
+        Pix2PixOptions,
+        "facade.pix2pix",
+        "torch",
+        threshold=0.5,
+    ),
+)
+METHODS = {method.name: method for method in _METHODS}
+
+
+def methods_for(kind: Kind) -> list[Method]:
+    return [method for method in _METHODS if kind in method.kinds]
+
+
+def choose_method(name: str | None, kind: Kind) -> Method:
+    """The named method, or the default, checked against the kind of scan."""
+    usable = methods_for(kind)
+    for method in usable:
+        if name in (None, method.name):
+            return method
+    names = ", ".join(method.name for method in usable)
+    raise RepairError(f"there is no {kind} method called {name}: choose one of {names}")

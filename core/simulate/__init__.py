@@ -1,0 +1,1 @@
+"""Procedural buildings, what stands in front of them, and a virtual scanner."""
