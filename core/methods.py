@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
 
+from scanmend.core.baselines import options as baseline
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
@@ -53,6 +54,42 @@ _METHODS = (
         "facade.pix2pix",
         "torch",
         threshold=0.5,
+    ),
+    Method(
+        "hole-fill",
+        "Hole filling",
+        "Spans each large hole with flat triangles from its rim.",
+        ("facade",),
+        baseline.HoleFillOptions,
+        "baselines.hole_fill",
+        "numpy",
+    ),
+    Method(
+        "plane-fit",
+        "Plane fitting",
+        "Carries the wall's planes across every gap, windows included.",
+        ("facade",),
+        baseline.PlaneFitOptions,
+        "baselines.plane_fit",
+        "numpy",
+    ),
+    Method(
+        "poisson",
+        "Poisson",
+        "Stretches a smooth surface over the points (Open3D's screened Poisson).",
+        ("facade", "object"),
+        baseline.PoissonOptions,
+        "baselines.poisson",
+        "open3d",
+    ),
+    Method(
+        "hybrid",
+        "Hybrid",
+        "Hole filling, then Poisson.",
+        ("facade",),
+        baseline.HybridOptions,
+        "baselines.hybrid",
+        "open3d",
     ),
 )
 METHODS = {method.name: method for method in _METHODS}

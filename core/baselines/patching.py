@@ -1,0 +1,92 @@
+"""What the baselines share: how fine to fill, and the step from a surface to a patch."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from scanmend.core.cloud import Cloud
+from scanmend.core.context import Context, Sight
+from scanmend.core.patch import Patch, Source
+from scanmend.core.raster import Grid
+from scanmend.core.voxels import one_per_voxel
+
+_MOST_PIXELS = 8e6
+_WALL_REACH = 1.5
+"""Metres from the nearest measured point at which an interpolated wall's confidence halves."""
+
+
+def fill_grid(wall: Cloud) -> Grid:
+    """Pixels over a wall, as fine as its points."""
+    width, _, height = np.ptp(wall.xyz, axis=0)
+    return Grid.around(wall.xyz, max(wall.spacing, float(np.sqrt(width * height / _MOST_PIXELS))))
+
+
+def marked(xyz: np.ndarray, context: Context, verdict: str) -> np.ndarray:
+    """(N,) bool: the wall points on which the user's last word is `verdict`."""
+    result = np.zeros(len(xyz), bool)
+    for mark in context.marks:
+        result[_within(xyz[:, [0, 2]], np.array(mark.outline))] = mark.verdict == verdict
+    return result
+
+
+def _within(places: np.ndarray, outline: np.ndarray) -> np.ndarray:
+    """The rows of the places inside a polygon, by the even-odd rule."""
+    rows = np.flatnonzero(((places >= outline.min(0)) & (places <= outline.max(0))).all(1))
+    x, z = places[rows].T
+    inside = np.zeros(len(rows), bool)
+    for (x0, z0), (x1, z1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
+        if z0 != z1:
+            inside ^= ((z0 > z) != (z1 > z)) & (x < x0 + (z - z0) * (x1 - x0) / (z1 - z0))
+    return rows[inside]
+
+
+def allowed(xyz: np.ndarray, context: Context) -> np.ndarray:
+    """(N,) bool: the spots that neither the user nor the scanner's beams have shown to be open."""
+    keep = ~marked(xyz, context, "opening")
+    if context.sight is not None and len(xyz):
+        keep &= (context.sight(xyz) != Sight.SEEN_THROUGH) | marked(xyz, context, "shadow")
+    return keep
+
+
+def as_patch(
+    cloud: Cloud,
+    surface: Cloud,
+    context: Context,
+    reach: float = _WALL_REACH,
+    farthest: float = np.inf,
+) -> Patch:
+    """The part of an interpolated `surface` that `cloud` lacks, out to `farthest` from it.
+
+    Confidence halves with each `reach` from the nearest measured point, which also lends its
+    colour and intensity where the surface has none.
+    """
+    surface = surface.select(allowed(surface.xyz, context))
+    if not len(surface):
+        return Patch.empty()
+    # Searching all the points is quick only nearby, and from afar a thinned scan answers as well.
+    close = cKDTree(cloud.xyz, balanced_tree=False).query(
+        surface.xyz, distance_upper_bound=cloud.spacing, workers=-1
+    )[0]
+    surface = surface.select(np.isinf(close))
+    thinned = cloud.select(one_per_voxel(cloud.xyz, 3 * cloud.spacing))
+    distance, nearest = cKDTree(thinned.xyz, balanced_tree=False).query(
+        surface.xyz, eps=0.05, distance_upper_bound=farthest, workers=-1
+    )
+    kept = np.isfinite(distance)
+    surface, lender = surface.select(kept), thinned.select(nearest[kept])
+    return Patch.of(
+        surface.xyz,
+        0.5 ** (distance[kept] / reach),
+        Source.CONTINUED,
+        lender.colour if surface.colour is None else surface.colour,
+        lender.intensity if surface.intensity is None else surface.intensity,
+    )
+
+
+def blend(cloud: Cloud, corners: np.ndarray, weights: np.ndarray) -> Cloud:
+    """Points inside triangles of `cloud`, from (M, 3) rows and (M, 3) barycentric weights."""
+
+    def mix(values: np.ndarray) -> np.ndarray:
+        return np.einsum("mk,mk...->m...", weights.astype(np.float32), values[corners])
+
+    colour = None if cloud.colour is None else mix(cloud.colour).round().astype(np.uint8)
+    return Cloud(mix(cloud.xyz), colour, None if cloud.intensity is None else mix(cloud.intensity))
