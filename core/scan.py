@@ -1,6 +1,7 @@
 """A scan as its file holds it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ import numpy as np
 SYNTHETIC = "scalar_synthetic"
 CONFIDENCE = "scalar_confidence"
 HOLE_ID = "scalar_hole_id"
+
+_CHUNK = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +30,20 @@ class Scan:
     """WKT."""
     unit: float | None = None
     """Metres per coordinate unit; None where neither the file nor the user has said."""
+    height_unit: float | None = None
+    """Metres per Z unit, where the CRS measures heights in another unit."""
+    degrees: bool = False
+    """Whether the CRS says that X and Y are longitude and latitude."""
     up: Literal["y", "z"] = "z"
     stations: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     """(S, 3) float64 scanner positions."""
     station_index: np.ndarray | None = None
-    """(N,) each point's row in `stations`."""
+    """(N,) each point's row in `stations`; -1 where it has none, as an added point."""
     source: Path | None = None
     header: Any = None
     """What the source's format needs to write the same kind of file again."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the file was read."""
 
     def __len__(self) -> int:
         return len(self.xyz)
@@ -43,16 +52,26 @@ class Scan:
     def name(self) -> str:
         return self.source.name if self.source else "the scan"
 
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """(2, 3): the least and the greatest X, Y and Z."""
+        # NumPy reduces long rows many times faster than rows of three.
+        whole = len(self) - len(self) % 512
+        rows, rest = self.xyz[:whole].reshape(-1, 3 * 512), self.xyz[whole:]
+        if whole:
+            rest = np.vstack([rest, rows.min(0).reshape(-1, 3), rows.max(0).reshape(-1, 3)])
+        return np.array([rest.min(0), rest.max(0)])
+
     @property
     def colour(self) -> np.ndarray | None:
         """(N, 3) uint8, whatever the file's own depth."""
         if self.colour_fields is None:
             return None
         colour = np.empty((len(self), 3), np.uint8)
-        scale = np.float32(255 / self.colour_full_scale)
-        for channel, name in enumerate(self.colour_fields):
-            values = self.fields[name]
-            colour[:, channel] = values if scale == 1 else np.clip(values * scale + 0.5, 0, 255)
+        for start in range(0, len(self), _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            for channel, name in enumerate(self.colour_fields):
+                colour[rows, channel] = to_bytes(self.fields[name][rows], self.colour_full_scale)
         return colour
 
     @property
@@ -68,3 +87,14 @@ class Scan:
         if SYNTHETIC not in self.fields:
             return np.zeros(len(self), bool)
         return self.fields[SYNTHETIC] != 0
+
+
+def to_bytes(channel: np.ndarray, full_scale: float) -> np.ndarray:
+    """One colour channel of any depth as uint8."""
+    if channel.dtype.itemsize == 1 and full_scale == 255:
+        return channel.view(np.uint8)
+    if channel.dtype == np.uint16 and full_scale == 65535:
+        # Writers widen a byte by 256 or by 257; the high byte undoes both.
+        return (channel >> 8).astype(np.uint8)
+    scaled = channel * np.float32(255 / full_scale) + np.float32(0.5)
+    return np.fmin(np.fmax(scaled, 0), 255).astype(np.uint8)

@@ -1,0 +1,57 @@
+"""What a scan knows besides its points, for formats that have room only for free text."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from scanmend.core.io.fields import STATION
+from scanmend.core.scan import Scan
+
+
+def describe(scan: Scan, *, without: tuple[str, ...] = ()) -> str:
+    """One line of ASCII JSON; empty where there is nothing to say."""
+    facts = {
+        "crs": scan.crs,
+        "unit": scan.unit,
+        "height_unit": scan.height_unit,
+        "up": "y" if scan.up == "y" else None,
+        "stations": scan.stations.tolist(),
+    }
+    stated = {name: value for name, value in facts.items() if value and name not in without}
+    # Spaces are escaped because readers of comments trim them.
+    return json.dumps(stated, separators=(",", ":")).replace(" ", "\\u0020") if stated else ""
+
+
+def restore(scan: Scan, description: str | bytes) -> Scan:
+    """Give a scan what `describe` said of it."""
+    if not description:
+        return scan
+    try:
+        return _restored(scan, json.loads(description))
+    except (ValueError, TypeError, AttributeError):
+        note = "its record of the CRS, unit and stations is damaged and was ignored"
+        return replace(scan, notes=(*scan.notes, note))
+
+
+def _restored(scan: Scan, facts: dict[str, Any]) -> Scan:
+    units = {name: float(facts[name]) for name in ("unit", "height_unit") if name in facts}
+    if not all(0 < metres < np.inf for metres in units.values()):
+        raise ValueError
+    scan = replace(
+        scan,
+        crs=scan.crs or str(facts.get("crs", "")) or None,
+        unit=units.get("unit", scan.unit),
+        height_unit=units.get("height_unit", scan.height_unit),
+        up="y" if facts.get("up") == "y" else "z",
+    )
+    if "stations" not in facts:
+        return scan
+    stations = np.array(facts["stations"], np.float64).reshape(-1, 3)
+    fields = dict(scan.fields)
+    index = fields.pop(STATION, None)
+    if index is not None and not ((index >= -1) & (index < len(stations))).all():
+        raise ValueError
+    index = None if index is None else index.astype(np.int32)
+    return replace(scan, fields=fields, stations=stations, station_index=index)

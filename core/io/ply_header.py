@@ -1,0 +1,75 @@
+"""The header of a PLY file."""
+
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from scanmend.core.io.fields import unused
+from scanmend.core.io.request import Request
+
+TYPES = {
+    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2",
+    "int": "i4", "uint": "u4", "float": "f4", "double": "f8",
+}  # fmt: skip
+METADATA = "comment scanmend "
+"""Starts each line of the scan's description."""
+
+_ALIASES = {
+    "int8": "i1", "uint8": "u1", "int16": "i2", "uint16": "u2", "int32": "i4", "uint32": "u4",
+    "int64": "i8", "uint64": "u8", "float16": "f2", "float32": "f4", "float64": "f8",
+}  # fmt: skip
+_BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+_LONGEST_LINE = 1 << 16
+
+
+@dataclass
+class Element:
+    name: str
+    count: int
+    types: dict[str, str] = field(default_factory=dict)
+    """Each property's NumPy type; a list's is that of its items."""
+    lists: dict[str, str] = field(default_factory=dict)
+    """The type of each list property's length."""
+
+
+@dataclass
+class PlyHeader:
+    byte_order: str = ""
+    """ "<", ">", or empty for ASCII."""
+    elements: list[Element] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    description: str = ""
+    lines: int = 1
+
+
+def read_header(file: BinaryIO, request: Request) -> PlyHeader:
+    """Leave the file at its first byte of data."""
+    if file.readline(16).decode("utf-8-sig", "replace").strip().lower() != "ply":
+        raise request.error("it is not a PLY file", "give it the extension of its real format")
+    header = PlyHeader()
+    types = TYPES | _ALIASES
+    while raw := file.readline(_LONGEST_LINE):
+        header.lines += 1
+        line = raw.decode(errors="replace").strip()
+        match line.split():
+            case ["end_header"]:
+                return header
+            case ["comment" | "obj_info", *_] if line.startswith(METADATA):
+                header.description += line.removeprefix(METADATA)
+            case ["comment" | "obj_info", *_]:
+                header.comments.append(line)
+            case ["format", kind, _] if kind in _BYTE_ORDERS:
+                header.byte_order = _BYTE_ORDERS[kind]
+            case ["element", name, count] if count.isdecimal() and len(count) < 20:
+                header.elements.append(Element(name, int(count)))
+            case ["property", "list", length, kind, name] if (
+                header.elements and kind in types and types.get(length, "f")[0] != "f"
+            ):
+                element = header.elements[-1]
+                name = unused(name, element.types)
+                element.types[name], element.lists[name] = types[kind], types[length]
+            case ["property", kind, *words] if header.elements and words and kind in types:
+                element = header.elements[-1]
+                element.types[unused("_".join(words), element.types)] = types[kind]
+            case [_, *_]:
+                raise request.error(f"line {header.lines} of its header is not PLY: {line[:60]!r}")
+    raise request.error("it is cut short inside its header")
