@@ -1,5 +1,6 @@
 """Points as the algorithms see them: near the origin, in metres, Z up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +15,17 @@ class Cloud:
     """(N, 3) uint8."""
     intensity: np.ndarray | None = None
     """(N,) float32 on the source's own scale."""
+
+    @classmethod
+    def join(cls, clouds: Sequence["Cloud"]) -> "Cloud":
+        """All the points, in order. Colour and intensity survive where every cloud has them."""
+
+        def joined(name: str) -> np.ndarray | None:
+            parts = [getattr(cloud, name) for cloud in clouds]
+            return None if any(part is None for part in parts) else np.concatenate(parts)
+
+        xyz = np.concatenate([cloud.xyz for cloud in clouds])
+        return cls(xyz, joined("colour"), joined("intensity"))
 
     def __len__(self) -> int:
         return len(self.xyz)

@@ -1,0 +1,48 @@
+"""The scans in File > Open Sample. Each is made afresh from a seed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scanmend.core.scan import Scan
+
+# Somewhere in a UTM zone, so that the samples have a survey's large coordinates.
+_ORIGIN = (512_300.0, 5_403_200.0, 240.0)
+_HEADING = 0.5
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    seed: int
+    size: tuple[float, float]
+    spacing: float
+    has_colour: bool = True
+
+
+SAMPLES = {
+    "apartments": Sample("Apartments behind trees", 1, (26, 16), 0.035),
+    "shops": Sample("Shop fronts", 2, (22, 9), 0.03),
+    "office": Sample("Office, intensity only", 3, (24, 20), 0.05, has_colour=False),
+}
+
+
+def make_sample(name: str, complete: bool = False) -> Scan:
+    """The sample as measured or, if `complete`, with nothing hidden: its truth."""
+    from scanmend.core.simulate.facades import simulate_facade
+
+    sample = SAMPLES[name]
+    facade = simulate_facade(sample.seed, sample.spacing, sample.size, hidden_share=0.25)
+    cloud = facade.truth if complete else facade.measured
+    assert cloud.colour is not None and cloud.intensity is not None
+    cos, sin = np.cos(_HEADING), np.sin(_HEADING)
+    xyz = cloud.xyz @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + _ORIGIN
+    channels = ("red", "green", "blue")
+    fields = dict(zip(channels, cloud.colour.T.copy(), strict=True)) if sample.has_colour else {}
+    return Scan(
+        xyz,
+        fields | {"intensity": cloud.intensity},
+        colour_fields=channels if sample.has_colour else None,
+        intensity_field="intensity",
+        unit=1.0,
+    )
