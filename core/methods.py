@@ -56,6 +56,16 @@ _METHODS = (
         threshold=0.5,
     ),
     Method(
+        "mirror",
+        "Mirror",
+        "Reflects an object in the planes of symmetry that its scan supports.",
+        ("object",),
+        baseline.MirrorOptions,
+        "baselines.mirror",
+        "numpy",
+        threshold=0.35,
+    ),
+    Method(
         "hole-fill",
         "Hole filling",
         "Spans each large hole with flat triangles from its rim.",

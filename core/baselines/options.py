@@ -54,5 +54,5 @@ class HybridOptions(PoissonOptions, HoleFillOptions):
 @dataclass(frozen=True)
 class MirrorOptions(Options):
     most_planes: int = option(
-        3, "Most planes", "how many planes of symmetry may be used, the best first", (1, 6)
+        6, "Most planes", "how many planes of symmetry may be used, the best first", (1, 12)
     )

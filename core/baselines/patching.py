@@ -5,6 +5,7 @@ from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Sight
+from scanmend.core.outline import within
 from scanmend.core.patch import Patch, Source
 from scanmend.core.raster import Grid
 from scanmend.core.voxels import one_per_voxel
@@ -24,19 +25,8 @@ def marked(xyz: np.ndarray, context: Context, verdict: str) -> np.ndarray:
     """(N,) bool: the wall points on which the user's last word is `verdict`."""
     result = np.zeros(len(xyz), bool)
     for mark in context.marks:
-        result[_within(xyz[:, [0, 2]], np.array(mark.outline))] = mark.verdict == verdict
+        result[within(xyz[:, [0, 2]], np.array(mark.outline))] = mark.verdict == verdict
     return result
-
-
-def _within(places: np.ndarray, outline: np.ndarray) -> np.ndarray:
-    """The rows of the places inside a polygon, by the even-odd rule."""
-    rows = np.flatnonzero(((places >= outline.min(0)) & (places <= outline.max(0))).all(1))
-    x, z = places[rows].T
-    inside = np.zeros(len(rows), bool)
-    for (x0, z0), (x1, z1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
-        if z0 != z1:
-            inside ^= ((z0 > z) != (z1 > z)) & (x < x0 + (z - z0) * (x1 - x0) / (z1 - z0))
-    return rows[inside]
 
 
 def allowed(xyz: np.ndarray, context: Context) -> np.ndarray:

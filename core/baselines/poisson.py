@@ -5,6 +5,8 @@ import open3d
 
 from scanmend.core.baselines.options import PoissonOptions
 from scanmend.core.baselines.patching import as_patch, blend
+from scanmend.core.baselines.shell import Shell
+from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
@@ -42,7 +44,7 @@ def rebuild(cloud: Cloud, xyz: np.ndarray, options: PoissonOptions, context: Con
     if _is_wall(xyz):
         points.orient_normals_to_align_with_direction([0, -1, 0])
     else:
-        points.normals = open3d.utility.Vector3dVector(_outward(xyz, np.asarray(points.normals)))
+        _orient_object(points, xyz)
 
     context.progress(0.2, "Solving for the surface")
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
@@ -64,10 +66,19 @@ def _is_wall(xyz: np.ndarray) -> bool:
     return bool(depth < _THINNEST_OBJECT * np.sqrt(width * height))
 
 
-def _outward(xyz: np.ndarray, normals: np.ndarray) -> np.ndarray:
-    from scanmend.core.baselines.sides import face_outward
-
-    return face_outward(xyz, normals)
+def _orient_object(points: "open3d.geometry.PointCloud", xyz: np.ndarray) -> None:
+    """Turn the normals to the scanner, or, if it had several spots, to agree with each other."""
+    shell = Shell.of(xyz)
+    if views := likely_views(shell):
+        points.orient_normals_towards_camera_location(shell.outward(views[0].eye))
+        return
+    # Propagation is slow, so it runs on the thinned shell, and the other points follow.
+    thinned = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(shell.outward(shell.points)))
+    thinned.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(_NEIGHBOURS))
+    thinned.orient_normals_consistent_tangent_plane(_NEIGHBOURS)
+    guide = np.asarray(thinned.normals)[shell.tree.query(shell.inward(xyz))[1]]
+    normals = np.asarray(points.normals)
+    normals[(normals * guide).sum(1) < 0] *= -1
 
 
 def _sample(vertices: np.ndarray, triangles: np.ndarray, step: float) -> Cloud:
