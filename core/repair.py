@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,14 +10,21 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Mark
 from scanmend.core.errors import RepairError
+from scanmend.core.facade.find import find_facades, whole_as_facade
 from scanmend.core.facade.frame import Facade
 from scanmend.core.holes import group_into_holes
+from scanmend.core.limits import FEWEST_POINTS
 from scanmend.core.local import LocalFrame
 from scanmend.core.methods import Kind, Method, choose_method
 from scanmend.core.options import Options
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, portion, silent
 from scanmend.core.scan import Scan
+from scanmend.core.site.clutter import Wall, isolate_wall
+from scanmend.core.site.guard import permitted
+from scanmend.core.site.sight import Stations, classify, trustworthy
+from scanmend.core.site.surfaces import Lookup
+from scanmend.core.site.working import WorkingCopy
 
 Mode = Literal["auto", "facade", "object"]
 
@@ -28,15 +35,33 @@ class Site:
 
     frame: LocalFrame
     cloud: Cloud
-    """The measured points, in the local frame."""
+    """The measured points of the working copy, in the local frame."""
     kind: Kind
     facades: tuple[Facade, ...]
+    stations: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    """(S, 3) scanner positions in the local frame."""
+    station_index: np.ndarray | None = None
+    """Each point's row in `stations`, where the file says."""
+    earlier: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    """(E, 3) local points that an earlier repair added."""
+    _lookups: list[Lookup] = field(default_factory=list, repr=False)
+    """Shared with the copies that `replace` makes, so that editing a facade surveys nothing."""
+
+    @property
+    def lookup(self) -> Lookup:
+        for lookup in self._lookups:
+            if lookup.xyz is self.cloud.xyz and lookup.stations.xyz is self.stations:
+                return lookup
+        index = self.station_index
+        if index is not None and len(index) != len(self.cloud):
+            index = None
+        lookup = Lookup(self.cloud.xyz, Stations(self.stations, index))
+        object.__setattr__(self, "_lookups", [lookup])
+        return lookup
 
     def wall(self, index: int) -> Cloud:
         """One facade's own points, without clutter, in its frame."""
-        facade = self.facades[index]
-        xyz = facade.to_wall(self.cloud.xyz)
-        return self.cloud.moved_to(xyz).select(facade.holds(xyz))
+        return _cloud_of(isolate_wall(self.facades[index], self.lookup), self.cloud)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +82,37 @@ class Repair:
         return self.patch.select(self.patch.confidence >= self.threshold)
 
 
-def survey(scan: Scan, mode: Mode = "auto", facades: Sequence[Facade] | None = None) -> Site:
+def survey(
+    scan: Scan,
+    mode: Mode = "auto",
+    facades: Sequence[Facade] | None = None,
+    working: WorkingCopy | None = None,
+) -> Site:
     """Decide what kind of scan this is, and find its facades unless they are given."""
-    from scanmend.core.facade.find import find_facades
-
+    working = working or WorkingCopy()
     frame = LocalFrame.of(scan)
-    cloud = frame.cloud(scan).select(~scan.synthetic)
+    cloud, synthetic, index = frame.cloud(scan), scan.synthetic, scan.station_index
+    earlier = cloud.xyz[synthetic]
+    kept = working.narrow(cloud.xyz, ~synthetic)
+    if not kept.all():
+        cloud, index = cloud.select(kept), None if index is None else index[kept]
+        if len(cloud) < FEWEST_POINTS:
+            cure = "enlarge the box or use smaller voxels"
+            raise RepairError(f"{scan.name}: only {len(cloud)} points are left to work on; {cure}")
+    stations = frame.to_local(np.vstack([scan.stations, *working.stations]))
+    site = Site(frame, cloud, "object", (), stations, index, earlier)
     if facades is None:
-        facades = [] if mode == "object" else find_facades(cloud)
+        facades = [] if mode == "object" else _find(site, mode)
     if mode == "facade" and not facades:
         raise RepairError(f"{scan.name}: no wall was found; check its unit and its up axis")
-    return Site(frame, cloud, "facade" if facades else "object", tuple(facades))
+    return replace(site, kind="facade", facades=tuple(facades)) if facades else site
+
+
+def _find(site: Site, mode: Mode) -> list[Facade]:
+    facades = find_facades(site.cloud, site.lookup)
+    if not facades and (sheet := whole_as_facade(site.lookup, is_certain=mode == "facade")):
+        return [sheet]
+    return facades
 
 
 def repair(
@@ -100,8 +145,11 @@ def repair(
         patch = patch.moved_to(site.frame.to_world(patch.xyz))
     else:
         patches: list[Patch] = []
-        edges = np.linspace(0.1, 1, len(site.facades) + 1)
-        for index in range(len(site.facades)):
+        areas = np.cumsum([0, *(facade.area for facade in site.facades)])
+        edges = 0.1 + 0.9 * areas / areas[-1]
+        for index, facade in enumerate(site.facades):
+            if facade.left_out:
+                continue
             step = portion(progress, edges[index], edges[index + 1])
             context = Context(device, step, tuple((marks or {}).get(index, ())))
             part = fill_facade(site, index, chosen, settings, context)
@@ -118,16 +166,30 @@ def fill_facade(
     site: Site, index: int, method: Method, options: Options, context: Context
 ) -> Patch:
     """One facade's added points, or those of `context.region`, in the scan's coordinates."""
-    wall = site.wall(index)
-    patch = method.fill(wall, options, context)
-    if context.region:
-        places = patch.xyz[:, [0, 2]]
-        patch = patch.select(
-            ((places >= context.region[:2]) & (places < context.region[2:])).all(1)
-        )
-    patch = group_into_holes(patch, wall.spacing, on_wall=True)
+    facade = site.facades[index]
+    wall = isolate_wall(facade, site.lookup)
+    cloud = _cloud_of(wall, site.cloud)
+    if len(cloud) < FEWEST_POINTS:
+        return Patch.empty()
+    if images := trustworthy(site.lookup.range_images, site.cloud.xyz, wall.rows):
+        context = replace(context, sight=lambda spots: classify(images, facade.to_local(spots)))
+    patch = method.fill(cloud, options, context)
+    patch = patch.select(
+        permitted(patch.xyz, site.facades, index, wall, site.earlier, cloud.spacing, context)
+    )
+    patch = group_into_holes(patch, cloud.spacing, on_wall=True)
     patch = replace(patch, facade=np.full(len(patch), index, np.int16))
-    return patch.moved_to(site.frame.to_world(site.facades[index].to_local(patch.xyz)))
+    return patch.moved_to(site.frame.to_world(facade.to_local(patch.xyz)))
+
+
+def _cloud_of(wall: Wall, whole: Cloud) -> Cloud:
+    if len(wall.rows) == len(whole):
+        return whole.moved_to(wall.xyz)
+    colour, intensity = (
+        None if values is None else values.take(wall.rows, 0)
+        for values in (whole.colour, whole.intensity)
+    )
+    return Cloud(wall.xyz, colour, intensity)
 
 
 def _device_for(method: Method, wanted: str) -> str:

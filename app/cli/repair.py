@@ -8,7 +8,7 @@ from typing import Any, get_args
 from scanmend.app.cli.messages import ProgressLine, say
 from scanmend.app.cli.reading import add_reading_arguments, read_scan
 from scanmend.core.errors import RepairError, ScanmendError, WriteError
-from scanmend.core.io import write
+from scanmend.core.io import check_writable, write
 from scanmend.core.limits import check_repairable
 from scanmend.core.methods import METHODS, choose_method
 from scanmend.core.options import Option
@@ -57,8 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _repair_file(source: Path, target: Path, arguments: argparse.Namespace) -> str:
     """Returns the line that sums the repair up."""
+    check_writable(target, arguments.inputs)
     scan = read_scan(source, arguments)
-    check_repairable(scan)
+    check_repairable(scan, arguments.mode)
     with ProgressLine() as progress:
         progress(0.0, "Finding walls")
         site = survey(scan, arguments.mode)
@@ -74,7 +75,14 @@ def _repair_file(source: Path, target: Path, arguments: argparse.Namespace) -> s
         threshold = result.threshold if arguments.threshold is None else arguments.threshold
         added = result.patch.select(result.patch.confidence >= threshold)
         saving = portion(progress, 0.9, 1)
-        notes = write(target, scan, added, added_only=arguments.added_only, progress=saving)
+        notes = write(
+            target,
+            scan,
+            added,
+            added_only=arguments.added_only,
+            inputs=arguments.inputs,
+            progress=saving,
+        )
     for note in notes:
         say(note)
     count = len(site.facades)

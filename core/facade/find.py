@@ -1,34 +1,148 @@
-"""Finding a scan's walls."""
+"""Finding a scan's walls: thin pieces are gathered into facades, and the false ones dropped."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.facade.frame import Facade
+from scanmend.core.facade.frame import Facade, as_footprint
+from scanmend.core.site.curves import fit_curve
+from scanmend.core.site.ground import on_ground
+from scanmend.core.site.neighbours import meet_at_corners, without_impostors
+from scanmend.core.site.planes import fit_extent, fit_plane
+from scanmend.core.site.segments import Segment, find_segments
+from scanmend.core.site.side import facing_out
+from scanmend.core.site.surfaces import VOXEL, Lookup
+
+SLAB = 2.0
+"""Parallel layers within this many metres of a wall are its relief."""
+_LONGEST_SHADOW = 15.0
+_LOWEST = 1.8
+_NARROWEST = 2.0
+_LEAST_AREA = 3.0
 
 
-def find_facades(cloud: Cloud) -> list[Facade]:
-    """The dominant vertical plane, if it is as large as a wall."""
-    sample = cloud.xyz[:: max(1, len(cloud) // 20_000)].astype(np.float64)
-    if len(sample) < 100 or np.ptp(sample[:, 2]) < 2:
-        return []
+def find_facades(cloud: Cloud, lookup: Lookup | None = None) -> list[Facade]:
+    """Every wall of a cloud in metres with Z up, the largest first."""
+    lookup = lookup or Lookup(cloud.xyz)
+    pieces = _Pieces(find_segments(lookup.surfaces))
+    facades = []
+    for index, core in enumerate(pieces.segments):
+        if pieces.free[index] and (facade := _gather(core, pieces, lookup)):
+            pieces.claim(facade)
+            facades.append(facade)
+        pieces.free[index] = False
+    return meet_at_corners(without_impostors(facades, lookup), lookup)
 
-    def layers(angle: float, size: float) -> tuple[np.ndarray, float]:
-        depth = sample[:, :2] @ [-np.sin(angle), np.cos(angle)]
-        return np.bincount(((depth - depth.min()) / size).astype(int)), depth.min()
 
-    angle, reach = 0.0, np.pi / 2
-    for size in (0.3, 0.03, 0.01):
-        tried = angle + np.linspace(-reach, reach, 121)
-        angle = max(tried, key=lambda each: np.square(layers(each, size)[0]).sum())
-        reach /= 30
-    counts, nearest = layers(angle, 0.02)
-    inward = np.array([-np.sin(angle), np.cos(angle)])
-    origin = inward * (nearest + 0.02 * (counts.argmax() + 0.5))
-    depth = (sample[:, :2] - origin) @ inward
-    if np.clip(depth[np.abs(depth) < 0.6], -0.2, 0.2).mean() < 0:
-        inward = -inward
-    along = np.array([inward[1], -inward[0]])
-    near = cloud.xyz[np.abs((cloud.xyz[:, :2] - origin) @ inward) <= 1.6]
-    x = (near[:, :2] - origin) @ along
-    ends = tuple(tuple((origin + along * end).tolist()) for end in (x.min(), x.max()))
-    return [Facade(ends, float(near[:, 2].min()), float(near[:, 2].max()), -1.6, 1.6)]
+def whole_as_facade(lookup: Lookup, is_certain: bool) -> Facade | None:
+    """The scan as one wall, if it is an upright sheet: for one too small or rough to be found.
+
+    Unless the user `is_certain` that it is a wall, it must be thin and at least a metre each way.
+    """
+    sample = lookup.xyz[:: max(1, len(lookup.xyz) // 20_000)].astype(np.float64)
+    centre = sample.mean(0)
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    thickness, breadth, _ = np.sqrt(12 * np.abs(variances))
+    is_sheet = thickness < 0.6 * breadth if is_certain else 1 < breadth > 5 * thickness
+    if abs(axes[2, 0]) > 0.2 or not is_sheet:
+        return None
+    along = np.linalg.eigh(np.cov(sample[:, :2].T))[1][:, 1]
+    x, z = (lookup.xyz[:, :2] - centre[:2]) @ along, lookup.xyz[:, 2]
+    line = centre[:2] + np.outer([x.min() - VOXEL, x.max() + VOXEL], along)
+    rough = Facade(as_footprint(line), float(z.min()), float(z.max()), -SLAB, SLAB)
+    return facing_out(fit_plane(rough, lookup, play=0.1), lookup)
+
+
+class _Pieces:
+    """The segments, which of them no facade has taken yet, and points along each."""
+
+    def __init__(self, segments: list[Segment]) -> None:
+        self.segments = segments
+        self.free = np.ones(len(segments), bool)
+        self.area = np.array([segment.area for segment in segments])
+        self.length = np.array([segment.shape.width for segment in segments])
+        self.bottom = np.array([segment.shape.bottom for segment in segments])
+        self.top = np.array([segment.shape.top for segment in segments])
+        along = np.linspace(0, 1, 7)[:, None] * [1, 0, 0]
+        self._samples = np.array([s.shape.to_local(along * s.shape.width) for s in segments])
+
+    def seen_from(self, facade: Facade) -> tuple[np.ndarray, np.ndarray]:
+        """(segments, 7) each: X and Y in the facade's frame."""
+        wall = facade.to_wall(self._samples.reshape(-1, 3)).reshape(self._samples.shape)
+        return wall[..., 0], wall[..., 1]
+
+    def claim(self, facade: Facade) -> None:
+        x, y = self.seen_from(facade)
+        inside = (x > -1) & (x < facade.width + 1) & (y > facade.front) & (y < facade.back)
+        self.free &= inside.mean(1) < 0.7
+
+
+def _gather(core: Segment, pieces: _Pieces, lookup: Lookup) -> Facade | None:
+    """The facade that grows from one piece; None if it stays too small to be a wall."""
+    facade = replace(core.shape, front=-SLAB, back=SLAB)
+    if facade.curved:
+        if core.height < _LOWEST or core.area < 2 * _LEAST_AREA:
+            return None
+        return fit_extent(facing_out(fit_curve(facade, lookup), lookup), lookup)
+
+    x, y = pieces.seen_from(facade)
+    left, right, depth = x.min(1), x.max(1), y.mean(1)
+    parallel = (np.ptp(y, axis=1) < np.maximum(0.2, 0.04 * pieces.length)) & (np.abs(depth) < SLAB)
+    # Scraps in the wall's own plane belong to it; off the plane, a low piece may be a van.
+    tall = pieces.top - pieces.bottom > min(3.5, core.height / 2)
+    members = pieces.free & parallel & (right - left > 0.9 * pieces.length)
+    members &= tall | (np.abs(depth) < 0.4)
+
+    def spanning(rows: np.ndarray) -> Facade:
+        heights = {"bottom": float(pieces.bottom[rows].min()), "top": float(pieces.top[rows].max())}
+        return replace(
+            facade.between(left[rows].min() - VOXEL, right[rows].max() + VOXEL), **heights
+        )
+
+    def is_wall(rows: np.ndarray) -> bool:
+        large = np.ptp(x[rows]) > _NARROWEST and pieces.area[rows].sum() > _LEAST_AREA
+        return bool(large and pieces.top[rows].max() - pieces.bottom[rows].min() > _LOWEST)
+
+    rows = np.flatnonzero(members)
+    rows = rows[np.argsort(left[rows])]
+    gaps = np.column_stack([np.maximum.accumulate(right[rows])[:-1], left[rows][1:]])
+    too_long = gaps[:, 1] - gaps[:, 0] > _LONGEST_SHADOW
+    middle = facade.width / 2
+    chain = _chain(rows, gaps, too_long, middle)
+    if not is_wall(chain):
+        return None
+    rough = spanning(chain)
+    is_flipped = facing_out(rough, lookup).footprint != rough.footprint
+    inward = -1 if is_flipped else 1
+    offset = left[chain].min() - VOXEL
+    chain = _chain(rows, gaps, too_long | _open(gaps - offset, rough, inward, lookup), middle)
+    if not is_wall(chain):
+        return None
+    rough = spanning(chain)
+    fitted = fit_plane(rough.flipped() if is_flipped else rough, lookup)
+    layers = pieces.seen_from(fitted)[1].mean(1)[chain]
+    layers = layers[pieces.area[chain] >= min(0.2 * core.area, 15)]
+    front, back = min(-SLAB, layers.min(initial=0) - 1.5), max(SLAB, layers.max(initial=0) + 1)
+    return fit_extent(replace(fitted, front=float(front), back=float(back)), lookup)
+
+
+def _chain(rows: np.ndarray, gaps: np.ndarray, breaks: np.ndarray, through: float) -> np.ndarray:
+    """The run of pieces, between two breaks, that holds the place `through`."""
+    run = np.r_[0, breaks.cumsum()]
+    return rows[run == np.count_nonzero(breaks & (gaps[:, 1] <= through))]
+
+
+def _open(gaps: np.ndarray, facade: Facade, inward: int, lookup: Lookup) -> np.ndarray:
+    """Which gaps are alleys or recesses, with ground or walls seen behind, rather than shadows."""
+    wide = (gaps[:, 1] - gaps[:, 0] > 1) & (gaps[:, 0] > 0) & (gaps[:, 1] < facade.width)
+    if not wide.any():
+        return wide
+    near = lookup.around(facade, 8.0)
+    behind = near.select((inward * near.xyz[:, 1] > SLAB) & (near.upright | on_ground(near)))
+    x = behind.xyz[:, 0]
+    for index in np.flatnonzero(wide):
+        start, end = gaps[index]
+        seen = behind.area[(x > start - 0.5) & (x < end + 0.5)].sum()
+        wide[index] = seen > max(2, 0.7 * (end - start))
+    return wide

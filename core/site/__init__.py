@@ -1,0 +1,1 @@
+"""Whole sites: telling walls from their surroundings, lines of sight, and several scans."""

@@ -1,0 +1,73 @@
+"""Fitting a rough facade exactly to its wall: heading, plane and extent."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from scanmend.core.facade.frame import Facade, as_footprint
+from scanmend.core.site.ground import on_ground
+from scanmend.core.site.surfaces import VOXEL, Lookup
+
+_MOST_POINTS = 20_000
+_CROP_SHARE = 0.9
+
+
+def fit_plane(rough: Facade, lookup: Lookup, play: float = 0.03) -> Facade:
+    """Turn the facade by up to `play` radians, and put Y = 0 on its largest layer.
+
+    The heading is the one at which the layers are thinnest. Unlike a least-squares plane, that is
+    not tilted by a wing that stands forward.
+    """
+    near = lookup.around(rough, max(-rough.front, rough.back))
+    rows = np.flatnonzero(rough.holds(near.xyz))
+    if not len(rows):
+        return rough
+    rows = rows[:: 1 + len(rows) // _MOST_POINTS]
+    x, y = near.xyz[rows, 0] - rough.width / 2, near.xyz[rows, 1].astype(np.float64)
+    weights = np.where(near.facing[rows], 1, 0.3)
+    slope, blur = 0.0, np.inf
+    while blur > 0.012:
+        blur = max(play * rough.width / 16, 0.012)
+        slopes = slope + np.linspace(-play, play, 9)
+        sharpness = [np.square(_density(y - s * x, weights, blur)[1]).sum() for s in slopes]
+        slope, play = _peak(slopes, np.array(sharpness)), play / 3
+    depths, density = _density(y - slope * x, weights, 0.015)
+    offset = _peak(depths, density)
+    ends = [(end, offset + slope * (end - rough.width / 2), 0) for end in (0, rough.width)]
+    return replace(rough, footprint=as_footprint(rough.to_local(np.array(ends))[:, :2]))
+
+
+def _density(y: np.ndarray, weights: np.ndarray, blur: float) -> tuple[np.ndarray, np.ndarray]:
+    step, start = blur / 3, y.min() - 4 * blur
+    bins = ((y - start) / step).astype(np.intp)
+    counts = np.bincount(bins, weights, bins.max() + 12)
+    return start + step * (np.arange(len(counts)) + 0.5), ndimage.gaussian_filter1d(counts, 3)
+
+
+def _peak(places: np.ndarray, values: np.ndarray) -> float:
+    """The top of the parabola through the greatest of evenly spaced values and its neighbours."""
+    best = int(values.argmax())
+    if best in (0, len(values) - 1):
+        return float(places[best])
+    before, at, after = values[best - 1 : best + 2]
+    shift = (before - after) / (2 * (before - 2 * at + after))
+    return float(places[best] + shift * (places[1] - places[0]))
+
+
+def fit_extent(facade: Facade, lookup: Lookup) -> Facade:
+    """Take in the cornices and gables that reach past a wall's flat parts.
+
+    A scan that was cropped to one wall is all wall, however little of it is flat.
+    """
+    everything = lookup.surfaces
+    near = lookup.around(facade, 6.0)
+    x, y, z = near.xyz.T
+    solid = (near.area > 0) & (y > facade.front) & (y < facade.back) & ~on_ground(near)
+    if solid.sum() > _CROP_SHARE * np.count_nonzero(everything.area) and not facade.curved:
+        facade = facade.between(x[solid].min() - VOXEL, x[solid].max() + VOXEL)
+    else:
+        solid &= (x > 0) & (x < facade.width) & (z > facade.bottom - 1) & (z < facade.top + 1)
+    if not solid.any():
+        return facade
+    return replace(facade, bottom=float(z[solid].min() - VOXEL), top=float(z[solid].max() + VOXEL))

@@ -1,0 +1,111 @@
+"""Which side of a wall is outside. Every vote is positive where that is the side of negative Y."""
+
+import numpy as np
+from scipy import ndimage
+
+from scanmend.core.facade.frame import Facade
+from scanmend.core.site.grids import cells_of
+from scanmend.core.site.ground import on_ground
+from scanmend.core.site.surfaces import Lookup, Surfaces
+
+_SURROUNDINGS = 6.0
+_MOST_POINTS = 150_000
+
+
+def facing_out(facade: Facade, lookup: Lookup) -> Facade:
+    """The facade, flipped if need be so that it is seen from outside."""
+    vote = _station_vote(facade, lookup)
+    if abs(vote) < 0.5:
+        vote = _surroundings_vote(facade, lookup.around(facade, _SURROUNDINGS))
+    if abs(vote) < 1.5:
+        vote += sum(relief_votes(lookup.slab(facade, _MOST_POINTS)[1]))
+    return facade if vote >= 0 else facade.flipped()
+
+
+def _station_vote(facade: Facade, lookup: Lookup) -> float:
+    stations = lookup.stations
+    if not len(stations.xyz):
+        return 0.0
+    rows, wall = lookup.slab(facade, 5000)
+    beams = lookup.xyz[rows] - stations.xyz[stations.owners(lookup.xyz, rows)]
+    ahead = (beams[:, :2] * facade.inward(wall[:, 0])).sum(1)
+    return float(np.sign(ahead).sum() / max(len(ahead), 1))
+
+
+def _surroundings_vote(facade: Facade, around: Surfaces) -> float:
+    """Ground and trees are outside, and the walls that meet this one mostly run inwards."""
+    x, y, _ = around.xyz.T
+    alongside = (x > 0) & (x < facade.width)
+    clear = (y < facade.front) | (y > facade.back)
+
+    def balance(rows: np.ndarray, telling: float) -> float:
+        area = around.area[rows]
+        return float(-np.sign(y[rows]) @ area / (area.sum() + telling))
+
+    ground = balance(on_ground(around) & alongside & (np.abs(y) > 0.3), 0.3 * facade.width)
+    foliage = balance(~around.flat & alongside & clear, 0.1 * facade.area)
+    ends = (np.minimum(np.abs(x), np.abs(x - facade.width)) < 1) & ~around.facing
+    corners = -balance(around.upright & ends & clear, facade.top - facade.bottom)
+    # Far more towers are scanned from without than from within.
+    return 3 * ground + foliage + 0.7 * corners + facade.turns[-1] / (2 * np.pi)
+
+
+def relief_votes(wall: np.ndarray) -> tuple[float, float]:
+    """What the wall's own shape says, each from -1 to 1."""
+    if len(wall) < 100:
+        return 0.0, 0.0
+    places = wall[:, [0, 2]]
+    coarse, shape = cells_of(places, 0.4)
+    covered = np.count_nonzero(np.bincount(np.ravel_multi_index(coarse, shape))) * 0.4**2
+    pixel = max(0.1, 1.6 * np.sqrt(covered / len(wall)))
+    cells, shape = cells_of(places, pixel)
+    flat = np.ravel_multi_index(cells, shape)
+    counts = np.bincount(flat, minlength=np.prod(shape))
+    depth = np.bincount(flat, wall[:, 1], len(counts)) / np.where(counts, counts, np.nan)
+    depth = depth.reshape(shape)
+    return _soffit_vote(wall[:, 1], cells, depth), _window_vote(depth, pixel)
+
+
+def _soffit_vote(y: np.ndarray, cells: tuple[np.ndarray, ...], depth: np.ndarray) -> float:
+    """A scanner on the ground sees the steps where a wall overhangs, not those where it recedes."""
+    padded = np.pad(depth, ((0, 0), (1, 1)), constant_values=np.nan)
+    below, above = padded[cells[0], cells[1]], padded[cells[0], cells[1] + 2]
+    margin = np.maximum(0.02, 0.2 * np.abs(above - below))
+    overhangs = np.count_nonzero((y < below - margin) & (y > above + margin))
+    ledges = np.count_nonzero((y > below + margin) & (y < above - margin))
+    return (overhangs - ledges) / (overhangs + ledges + 0.002 * len(y))
+
+
+def _window_vote(depth: np.ndarray, pixel: float) -> float:
+    """Windows are islands behind the wall; what stands out from it mostly runs on, or is thin."""
+    measured = np.isfinite(depth)
+    levels = np.unique(np.round(np.percentile(depth[measured], np.arange(5, 100, 10)) / 0.04))
+    area = np.zeros(2)
+    for level in 0.04 * levels:
+        for side, beyond in enumerate((depth > level + 0.05, depth < level - 0.05)):
+            area[side] += _island_pixels(beyond, measured, pixel)
+    return float((area[0] - area[1]) / (area.sum() + 0.01 * len(levels) * measured.sum()))
+
+
+def _island_pixels(mask: np.ndarray, measured: np.ndarray, pixel: float) -> float:
+    """The pixels in patches of a window's size, by the share of each one's rim that was measured."""
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    if not count:
+        return 0.0
+    columns, rows = np.nonzero(mask)
+    label = labels[columns, rows] - 1
+    sizes = np.bincount(label)
+    # The side of the rectangle that has the same variance.
+    width, height = (
+        pixel
+        * np.sqrt(
+            12 * np.abs(np.bincount(label, v * v) / sizes - (np.bincount(label, v) / sizes) ** 2)
+        )
+        for v in (columns, rows)
+    )
+    grown = ndimage.maximum_filter(labels, 3)
+    rim = (grown > 0) & ~mask
+    seen = np.bincount(grown[rim] - 1, measured[rim], count)
+    enclosed = seen / np.maximum(np.bincount(grown[rim] - 1, minlength=count), 1)
+    window = (width > 0.4) & (width < 5) & (height > 0.7) & (height < 4.5)
+    return float((sizes * enclosed**2)[window].sum())
