@@ -62,6 +62,12 @@ class Grid:
         x, z = self.left + (column + 0.5) * self.pixel, self.bottom + (row + 0.5) * self.pixel
         return np.column_stack([x, depth, z]).astype(np.float32)
 
+    def mask_of(self, box: Box) -> np.ndarray:
+        """(rows, columns) bool: the pixels that a box touches."""
+        x = self.left + np.arange(self.columns) * self.pixel
+        z = self.bottom + np.arange(self.rows)[:, None] * self.pixel
+        return (x > box[0] - self.pixel) & (x < box[2]) & ((z > box[1] - self.pixel) & (z < box[3]))
+
     def part(self, rows: tuple[int, int], columns: tuple[int, int], margin: int = 0) -> "Grid":
         low, high = max(rows[0] - margin, 0), min(rows[1] + margin, self.rows)
         first, last = max(columns[0] - margin, 0), min(columns[1] + margin, self.columns)

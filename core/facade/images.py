@@ -6,14 +6,15 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def dilate(mask: Tensor, reach: int = 1) -> Tensor:
+def dilate(image: Tensor) -> Tensor:
+    """The largest value among each pixel and its eight neighbours."""
     for axis in (-1, -2):
-        grown, length = mask.clone(), mask.shape[axis]
-        for step in range(1, min(reach + 1, length)):
-            grown.narrow(axis, step, length - step).logical_or_(mask.narrow(axis, 0, length - step))
-            grown.narrow(axis, 0, length - step).logical_or_(mask.narrow(axis, step, length - step))
-        mask = grown
-    return mask
+        grown, length = image.clone(), image.shape[axis] - 1
+        for to, start in ((0, 1), (1, 0)):
+            part = grown.narrow(axis, to, length)
+            torch.maximum(part, image.narrow(axis, start, length), out=part)
+        image = grown
+    return image
 
 
 def close(mask: Tensor) -> Tensor:
@@ -37,26 +38,28 @@ def take(image: Tensor, index: Tensor) -> Tensor:
 
 
 def block_sums(image: Tensor, size: int) -> Tensor:
-    """Sums over blocks of size × size pixels, for a (channels, rows, columns) image."""
+    """Sums over blocks of size × size pixels, for a (..., channels, rows, columns) image."""
     return functional.avg_pool2d(image, size, ceil_mode=True, divisor_override=1)
 
 
 def enlarge(image: Tensor, factor: int, shape: tuple[int, ...]) -> Tensor:
-    """The smooth inverse of `block_sums`' change of size, cut to `shape`."""
-    large = functional.interpolate(image[None], scale_factor=factor, mode="bilinear")
-    return large[0, :, : shape[0], : shape[1]]
+    """The smooth inverse of `block_sums`' change of size, cut to the end of `shape`."""
+    large = functional.interpolate(image.flatten(0, -3)[None], None, factor, "bilinear")
+    return large.view(*image.shape[:-2], *large.shape[-2:])[..., : shape[-2], : shape[-1]]
 
 
 def spread(values: Tensor, weights: Tensor, block: int, stiffness: float = 0.15) -> Tensor:
-    """Smooth (channels, rows, columns) values over `block` pixels and carry them into the gaps.
+    """Smooth (..., channels, rows, columns) values over `block` pixels, and carry them into gaps.
 
-    Each level of a pyramid leans on the coarser one where its own weight is under `stiffness`.
+    `weights` has one channel. Each level of a pyramid leans on the coarser one where its own weight
+    is under `stiffness`.
     """
-    levels = [block_sums(torch.cat([values * weights, weights[None]]), block) / block**2]
-    while max(levels[-1].shape[1:]) > 1:
+    weights = weights.view(*values.shape[:-3], 1, *values.shape[-2:])
+    levels = [block_sums(torch.cat([values * weights, weights], -3), block) / block**2]
+    while max(levels[-1].shape[-2:]) > 1:
         levels.append(block_sums(levels[-1], 2) / 2)
-    estimate = levels[-1][:-1] / levels[-1][-1].clamp(min=1e-9)
-    for level in reversed(levels[:-1]):
-        prior = enlarge(estimate, 2, level.shape[1:])
-        estimate = (level[:-1] + stiffness * prior) / (level[-1] + stiffness)
+    (total, weight), *finer = (level.split([values.shape[-3], 1], -3) for level in levels[::-1])
+    estimate = total / weight.clamp(min=1e-9)
+    for total, weight in finer:
+        estimate = (total + stiffness * enlarge(estimate, 2, weight.shape)) / (weight + stiffness)
     return enlarge(estimate, block, weights.shape)

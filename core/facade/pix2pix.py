@@ -87,9 +87,13 @@ def _nearest_measured(raster: Raster, pixels: np.ndarray, count: int) -> np.ndar
 
 
 def _subdivided(patch: Patch, pixel: float, spacing: float) -> Patch:
-    """Each pixel's point as a lattice at the scan's spacing, where that is finer."""
-    side = max(1, round(pixel / spacing))
-    steps = ((np.arange(side) + 0.5) / side - 0.5) * pixel
-    lattice = np.stack(np.meshgrid(steps, [0.0], steps), -1).reshape(-1, 3)
-    repeated = patch.select(np.repeat(np.arange(len(patch)), side**2))
-    return repeated.moved_to((patch.xyz[:, None] + lattice).reshape(-1, 3))
+    """One lattice at the scan's spacing in place of the pixels' points, where that is finer."""
+    if spacing >= pixel:
+        return patch
+    steps = np.arange(np.ceil(pixel / spacing))
+    corners = patch.xyz[:, ::2, None] - pixel / 2
+    lines = (np.ceil(corners / spacing) + steps) * spacing
+    inside = lines < corners + pixel
+    row, across, up = np.nonzero(inside[:, 0, :, None] & inside[:, 1, None, :])
+    xyz = np.column_stack([lines[row, 0, across], patch.xyz[row, 1], lines[row, 1, up]])
+    return patch.select(row).moved_to(xyz)

@@ -1,6 +1,5 @@
 """What the user and the scanner's line of sight say about each pixel, over the network's head."""
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,8 +7,7 @@ from torch import Tensor
 from scanmend.core.context import Context, Mark, Sight
 from scanmend.core.facade.grid import Grid
 from scanmend.core.facade.raster import Raster
-
-_SUBPIXEL_BITS = 4
+from scanmend.core.outline import within
 
 
 def verdicts(raster: Raster, context: Context) -> Tensor:
@@ -29,9 +27,12 @@ def verdicts(raster: Raster, context: Context) -> Tensor:
 
 def marked(grid: Grid, mark: Mark) -> np.ndarray:
     """(rows, columns) bool: the pixels under a mark."""
-    corners = (np.array(mark.outline) - (grid.left, grid.bottom)) / grid.pixel - 0.5
-    fixed = np.rint(corners * (1 << _SUBPIXEL_BITS)).astype(np.int32)
-    return cv2.fillPoly(np.zeros(grid.shape, np.uint8), [fixed], (1,), shift=_SUBPIXEL_BITS) > 0
+    outline = np.array(mark.outline)
+    under = grid.mask_of((*outline.min(0), *outline.max(0)))
+    near = np.flatnonzero(under)
+    under[:] = False
+    under.ravel()[near[within(grid.centres(near, 0 * near)[:, ::2], outline)]] = True
+    return under
 
 
 def overruled(shadow: Tensor, said: Tensor) -> Tensor:

@@ -35,22 +35,33 @@ class Examples:
             unfinished.replace(path)
         return load_file(path)
 
-    def crops(self, rng: np.random.Generator) -> Tensor:
-        """(batch, channels, rows, columns) float32 from examples whose "image" is (rows, columns,
-        channels) bytes from `to_bytes`. Zeros pad an image that is smaller than the crop."""
-        count, rows, columns = _CROPS[rng.integers(len(_CROPS))]
-        crops = []
+    def crops(self, rng: np.random.Generator) -> tuple[Tensor, list[Example]]:
+        """Random parts, perhaps mirrored, of examples whose "image" is (rows, columns, channels)
+        from `to_bytes`, as one (batch, channels, rows, columns) tensor padded with zeros.
+
+        If an example has (N, 2) "places" in its image, its other (N, ...) tensors are returned for
+        the places that the crop holds, with "places" counted within the crop.
+        """
+        count, *size = _CROPS[rng.integers(len(_CROPS))]
+        crops, lists = [], []
         for _ in range(count):
-            image = self.draw(rng)["image"]
-            row, column = (
-                rng.integers(max(1, n - m + 1))
-                for n, m in zip(image.shape, (rows, columns), strict=False)
-            )
-            part = image[row : row + rows, column : column + columns]
-            crop = image.new_zeros(rows, columns, image.shape[2])
-            crop[: part.shape[0], : part.shape[1]] = part.flip(1) if rng.random() < 0.5 else part
+            example = self.draw(rng)
+            image = example.pop("image")
+            row, column = rng.integers(
+                np.maximum(np.subtract(image.shape[:2], size), 0) + 1
+            ).tolist()
+            part = image[row : row + size[0], column : column + size[1]]
+            is_mirrored = rng.random() < 0.5
+            crop = image.new_zeros(*size, image.shape[2])
+            crop[: part.shape[0], : part.shape[1]] = part.flip(1) if is_mirrored else part
             crops.append(crop)
-        return from_bytes(torch.stack(crops)).permute(0, 3, 1, 2)
+            if example:
+                places = example["places"] - torch.tensor([row, column])
+                inside = ((places >= 0) & (places < torch.tensor(size))).all(1).nonzero()[:, 0]
+                if is_mirrored:
+                    places[:, 1] = part.shape[1] - 1 - places[:, 1]
+                lists.append({k: v[inside] for k, v in (example | {"places": places}).items()})
+        return from_bytes(torch.stack(crops)).permute(0, 3, 1, 2), lists
 
 
 def to_bytes(values: Tensor) -> Tensor:

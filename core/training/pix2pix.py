@@ -42,7 +42,7 @@ class Pix2PixLesson(Lesson):
         self.generator, self.discriminator = Generator(), PatchDiscriminator()
 
     def batch(self, rng: np.random.Generator) -> Batch:
-        crops = self.examples.crops(rng)
+        crops = self.examples.crops(rng)[0]
         # One set of weights then serves with and without the nearest-neighbour channels.
         crops[torch.from_numpy(rng.random(len(crops)) < _WITHOUT_NEAREST), NEAREST_CHANNELS] = 0
         return {"input": crops[:, :INPUTS], "target": crops[:, INPUTS:]}

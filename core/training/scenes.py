@@ -21,6 +21,7 @@ _FEWEST_POINTS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    seen: Cloud
     truth: Cloud
     measured: Raster
     complete: Raster
@@ -86,4 +87,4 @@ def _shaded(dice: Dice, wall: ScannedWall, recombine: bool) -> Scene:
     depth = complete.depth.numpy().ravel() * (side * grid.pixel)
     blocked = torch.from_numpy(shade.hides(grid.centres(np.arange(len(depth)), depth)))
     shadow = (blocked.view(grid.shape) | complete.occupied) & ~measured.occupied
-    return Scene(truth, measured, complete, shadow)
+    return Scene(cloud, truth, measured, complete, shadow)

@@ -22,7 +22,7 @@ class ShadowLesson(Lesson):
         self.finder, self.examples = finder, examples
 
     def batch(self, rng: np.random.Generator) -> Batch:
-        return {"crops": self.examples.crops(rng)}
+        return {"crops": self.examples.crops(rng)[0]}
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         image, targets = batch["crops"][:, :GEOMETRY], batch["crops"][:, GEOMETRY:]

@@ -1,0 +1,98 @@
+"""Each gap pixel's best sources, weighted by the chooser, and the depths that they agree on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from scanmend.core.facade import images
+from scanmend.core.facade.raster import bell
+from scanmend.core.facade.structure.evidence import CELL, gather_evidence
+from scanmend.core.facade.structure.known import KnownWall
+from scanmend.core.facade.structure.shifts import Shifts
+from scanmend.core.nets.structure import Chooser
+
+VOTERS = 12
+MODES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """(pixels, voters) unless noted. The weight that is short of 1 is the chooser's refusal."""
+
+    pixels: Tensor
+    """(pixels,) flat numbers, rising."""
+    shifts: Shifts
+    shift: Tensor
+    source: Tensor
+    """The measured pixel at or beside where the shift leads."""
+    weight: Tensor
+    solid: Tensor
+    """The weight if the source is a surface, else 0."""
+    dense: Tensor
+    """The weight if the source holds a point, else 0."""
+    depth: Tensor
+    offsets: Tensor
+    """(cells, voters, looks)."""
+    cell: Tensor
+    """(pixels,) rows of `offsets`."""
+
+    @cached_property
+    def modes(self) -> tuple[Tensor, Tensor, Tensor]:
+        """(modes, pixels) depth, support and leading voter, the best supported first."""
+        left, found = self.solid, []
+        for _ in range(MODES):
+            leader = left.argmax(1, keepdim=True)
+            apart = self.depth - self.depth.gather(1, leader)
+            agreeing = left * bell(apart, 0.8)
+            support = agreeing.sum(1)
+            depth = self.depth.gather(1, leader)[:, 0] + (agreeing * apart).sum(1) / (
+                support + 1e-9
+            )
+            found.append((depth, support, leader[:, 0]))
+            left = left * (apart.abs() > 0.8)
+        depth, support, leader = map(torch.stack, zip(*found, strict=True))
+        order = support.T.argsort(dim=1, descending=True).T
+        return depth.gather(0, order), support.gather(0, order), leader.gather(0, order)
+
+
+def cells_of(pixels: Tensor, columns: int) -> tuple[Tensor, Tensor]:
+    """The flat numbers of the cells that hold these pixels, and each pixel's place among them."""
+    cell = pixels // columns // CELL * -(-columns // CELL) + pixels % columns // CELL
+    is_used = torch.bincount(cell) > 0
+    return is_used.nonzero()[:, 0], is_used.cumsum(0)[cell] - 1
+
+
+def collect_votes(wall: KnownWall, shifts: Shifts, pixels: Tensor, chooser: Chooser) -> Votes:
+    raster, shape = wall.raster, wall.raster.grid.shape
+    cells, cell = cells_of(pixels, shape[1])
+    judged = [
+        (chooser(part.features).float(), part.usable, part.offsets)
+        for part in gather_evidence(wall, shifts, cells)
+    ]
+    logits, usable, offsets = (
+        torch.cat(parts).transpose(0, 1) for parts in zip(*judged, strict=True)
+    )
+    best = (logits + (usable + 1e-6).log()).topk(VOTERS, dim=1).indices
+    offsets = offsets.gather(1, best[:, :, None].expand(-1, -1, offsets.shape[2]))
+    odds = logits.gather(1, best).clamp(max=30).exp()
+
+    voters = shifts[best][cell]
+    row, column = (pixels // shape[1]).int()[:, None], (pixels % shape[1]).int()[:, None]
+    source, inside = voters.sources(row, column, shape)
+    weight = odds[cell] * images.take(wall.trust, source) * inside
+    weight /= weight.sum(1, keepdim=True) + 1
+    depth = images.take(raster.relief, source) + images.take(raster.base, pixels)[:, None]
+    return Votes(
+        pixels,
+        shifts,
+        best[cell],
+        images.take(raster.nearest, source),
+        weight,
+        weight * images.take(raster.surface, source),
+        weight * images.take(raster.occupied, source),
+        depth + offsets[:, :, 0][cell],
+        offsets[:, :, 1:],
+        cell,
+    )
