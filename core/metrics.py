@@ -3,14 +3,16 @@
 All arrays of points are (N, 3), in one frame near the origin.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
+from scanmend.core.raster import Grid
 from scanmend.core.voxels import one_per_voxel, voxel_keys
 
 Region = Callable[[np.ndarray], np.ndarray]
@@ -133,10 +135,6 @@ class Reference:
             return self.holes
         if not self.on_wall or not len(self.missing):
             return lambda points: np.ones(len(points), bool)
-        from scipy import ndimage
-
-        from scanmend.core.raster import Grid
-
         grid = Grid.around(self.missing, 2 * self.tolerance)
         lacking = grid.front_points(self.missing) >= 0
         outline = ndimage.binary_fill_holes(ndimage.binary_closing(lacking, iterations=2) | lacking)
@@ -171,6 +169,13 @@ class VoxelScore:
     """For each coordinate, between one point of each cloud in the voxels that they share."""
     colour_rmse: float | None
     """Likewise, for each channel from 0 to 1."""
+
+    @classmethod
+    def mean(
+        cls, scores: Sequence["VoxelScore"], weights: Sequence[float] | None = None
+    ) -> "VoxelScore":
+        table = np.ma.masked_invalid(np.array([astuple(score) for score in scores], float))
+        return cls(*np.ma.average(table, axis=0, weights=weights).tolist())
 
 
 def voxel_score(repaired: Cloud, truth: Cloud, size: float = 0.05) -> VoxelScore:

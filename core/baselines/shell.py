@@ -18,7 +18,7 @@ _STRAY_RADIUS = 1.5
 class Shell:
     centre: np.ndarray
     to_shell: np.ndarray
-    """(3, 3): scales, and turns onto the scan's own principal axes, so that pose changes nothing."""
+    """(3, 3): scales, and turns onto the principal axes, so that pose changes nothing."""
     step: float
     """The distance between neighbouring points."""
     points: np.ndarray
