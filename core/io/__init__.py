@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from scanmend.core.atomic import check_destination, replacing
 from scanmend.core.errors import ReadError
 from scanmend.core.io.export import Export
@@ -53,7 +55,9 @@ def read(
     try:
         chosen = format_to_read(request.path)
         request.report(0.0)
-        return settle(chosen.reader.read(request), request, metres, up)
+        # Damaged numbers overflow quietly, and `settle` drops the points that they spoil.
+        with np.errstate(all="ignore"):
+            return settle(chosen.reader.read(request), request, metres, up)
     except OSError as error:
         cause = "it is a folder" if request.path.is_dir() else error.strerror or str(error)
         raise ReadError(f"{path}: cannot be opened: {cause}; check the path") from error

@@ -16,6 +16,7 @@ _FIXED = {
 }
 _BORROWED = {
     *("classification", "class", "label", "pointsourceid", "gpstime", "time", "timestamp"),
+    *("intensity", "red", "green", "blue"),
     *("alpha", "a", "diffusealpha", "nir"),
     *("nx", "ny", "nz", "normalx", "normaly", "normalz", "nornormalx", "nornormaly", "nornormalz"),
 }
@@ -48,7 +49,7 @@ def added_fields(scan: Scan, patch: Patch, fields: dict[str, np.ndarray]) -> dic
     for name, values in fields.items():
         if name in known:
             added[name] = cast(known[name], values.dtype)
-        elif len(scan) and (name in appearance or key(name) in _BORROWED):
+        elif len(scan) and (name in appearance or key(name).removesuffix("original") in _BORROWED):
             if values.min() == values.max():
                 added[name] = np.full(len(patch), values[0])
                 continue

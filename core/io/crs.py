@@ -3,6 +3,8 @@
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
+from scanmend.core.units import same_unit
+
 
 def parse(text: str | None) -> CRS | None:
     """None where PROJ does not know the text."""
@@ -37,3 +39,17 @@ def as_wkt1(wkt: str) -> str:
         return crs.to_wkt("WKT1_GDAL")
     except CRSError:
         return wkt
+
+
+def in_unit(crs: CRS, name: str, metres: float) -> CRS:
+    """The same CRS with its axes in another unit."""
+    if same_unit(crs.axis_info[0].unit_conversion_factor, metres):
+        return crs
+    definition = crs.to_json_dict()
+    if "coordinate_system" not in definition:
+        return crs
+    definition.pop("id", None)
+    definition["name"] += f" ({name})"
+    for axis in definition["coordinate_system"]["axis"]:
+        axis["unit"] = {"type": "LinearUnit", "name": name, "conversion_factor": metres}
+    return CRS.from_json_dict(definition)

@@ -82,6 +82,11 @@ class Export:
     def error(self, cause: str, cure: str) -> WriteError:
         return WriteError(f"{self.path.name}: {cause}; {cure}")
 
+    def failure(self, error: Exception) -> WriteError:
+        """For a library that hides the operating system's error behind its own."""
+        detail = str(error).partition("\n")[0][:120]
+        return self.error(f"cannot be written ({detail})", "check that the disk is not full")
+
 
 def renaming_notes(names: dict[str, str]) -> list[str]:
     """A note on the fields whose own names, the keys, the format could not take."""

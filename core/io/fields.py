@@ -8,10 +8,11 @@ import numpy as np
 from scanmend.core.scan import CONFIDENCE, HOLE_ID, SYNTHETIC
 
 MARKS = (SYNTHETIC, CONFIDENCE, HOLE_ID)
+CHANNELS = ("red", "green", "blue")
 STATION = "scalar_station"
 
 _COLOURS = (
-    ("red", "green", "blue"),
+    CHANNELS,
     ("r", "g", "b"),
     ("diffusered", "diffusegreen", "diffuseblue"),
     ("colorred", "colorgreen", "colorblue"),

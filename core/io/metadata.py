@@ -1,6 +1,7 @@
 """What a scan knows besides its points, for formats that have room only for free text."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +11,17 @@ from scanmend.core.io.fields import STATION
 from scanmend.core.scan import Scan
 
 
-def describe(scan: Scan, *, without: tuple[str, ...] = ()) -> str:
-    """One line of ASCII JSON; empty where there is nothing to say."""
+def describe(scan: Scan, *, without: tuple[str, ...] = (), copies: Sequence[str] = ()) -> str:
+    """One line of ASCII JSON; empty where there is nothing to say.
+
+    `copies` are fields written only for other programs, which `restore` drops.
+    """
     facts = {
         "crs": scan.crs,
         "unit": scan.unit,
         "height_unit": scan.height_unit,
+        "degrees": scan.degrees,
+        "copies": list(copies),
         "up": "y" if scan.up == "y" else None,
         "stations": scan.stations.tolist(),
     }
@@ -30,7 +36,7 @@ def restore(scan: Scan, description: str | bytes) -> Scan:
         return scan
     try:
         return _restored(scan, json.loads(description))
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError, OverflowError):
         note = "its record of the CRS, unit and stations is damaged and was ignored"
         return replace(scan, notes=(*scan.notes, note))
 
@@ -41,6 +47,8 @@ def _restored(scan: Scan, facts: dict[str, Any]) -> Scan:
         raise ValueError
     scan = replace(
         scan,
+        fields={a: b for a, b in scan.fields.items() if a not in facts.get("copies", ())},
+        degrees=scan.degrees or bool(facts.get("degrees")),
         crs=scan.crs or str(facts.get("crs", "")) or None,
         unit=units.get("unit", scan.unit),
         height_unit=units.get("height_unit", scan.height_unit),

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+import numpy as np
+
 from scanmend.core.io.fields import unused
 from scanmend.core.io.request import Request
 
@@ -30,11 +32,16 @@ class Element:
     lists: dict[str, str] = field(default_factory=dict)
     """The type of each list property's length."""
 
+    def dtype(self, byte_order: str) -> np.dtype:
+        """A record without its lists."""
+        scalars = (name for name in self.types if name not in self.lists)
+        return np.dtype([(name, byte_order + self.types[name]) for name in scalars])
+
 
 @dataclass
 class PlyHeader:
     byte_order: str = ""
-    """ "<", ">", or empty for ASCII."""
+    """NumPy's sign for it; empty for ASCII."""
     elements: list[Element] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     description: str = ""

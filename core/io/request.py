@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from scanmend.core.errors import ReadError
@@ -38,6 +39,10 @@ class Request:
     columns: Sequence[str] | None
     progress: Progress
 
+    @cached_property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
     def report(self, fraction: float) -> None:
         self.progress(min(fraction, 1.0), f"Reading {self.path.name}")
 
@@ -47,6 +52,9 @@ class Request:
     def error(self, cause: str, cure: str = "export or copy it again") -> ReadError:
         return ReadError(f"{self.path.name}: {cause}; {cure}")
 
+    def no_points(self) -> ReadError:
+        return self.error("it holds no points", "check what was selected when it was exported")
+
     def cut_short(self, claimed: int, held: int) -> ReadError:
         return self.error(f"it is cut short: {claimed:,} points are declared and {held:,} follow")
 
@@ -55,8 +63,8 @@ class Request:
         """Around a library's parser, which may raise anything at a damaged file."""
         try:
             yield
-        except (ReadError, MemoryError):
+        except (ReadError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
-        except Exception as error:
+        except BaseException as error:  # A panic in Rust code is no `Exception`.
             detail = str(error).strip().partition("\n")[0][:120] or type(error).__name__
             raise self.error(f"it is damaged or is not {kind} ({detail})") from error

@@ -21,7 +21,7 @@ def settle(scan: Scan, request: Request, unit: float | None, up: Literal["y", "z
         note = f"{len(scan) - valid.sum():,} records without valid coordinates were skipped"
         scan = _noting(select(scan, valid), note)
     if not len(scan):
-        raise request.error("it holds no points", "check what was selected when it was exported")
+        raise request.no_points()
     bounds = scan.bounds
     scan = _with_unit(_with_roles(scan), unit, bounds)
     notes = tuple(f"{request.path.name}: {note}" for note in scan.notes)
@@ -63,9 +63,12 @@ def _with_unit(scan: Scan, given: float | None, bounds: np.ndarray) -> Scan:
         from scanmend.core.io.crs import units_of
 
         stated, height_unit, degrees = units_of(scan.crs)
-        scan = replace(scan, height_unit=scan.height_unit or height_unit, degrees=degrees)
+        height_unit, degrees = scan.height_unit or height_unit, scan.degrees or degrees
+        scan = replace(scan, height_unit=height_unit, degrees=degrees)
     if scan.degrees and np.abs(bounds[:, :2]).max() > 360:
-        scan = _noting(replace(scan, degrees=False), "its CRS is in degrees, its points are not")
+        scan = _noting(
+            replace(scan, degrees=False), "it claims to be in degrees, but its X and Y cannot be"
+        )
     if stated and given and not same_unit(stated, given):
         scan = _noting(scan, f"its CRS sets the unit to the {unit_name(stated)}, which is kept")
     unit = None if scan.degrees else stated or given or scan.unit
