@@ -1,0 +1,1 @@
+"""What the client receives: orthoimages, and the pictures of the report."""
