@@ -3,14 +3,13 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Mark
 from scanmend.core.errors import RepairError
-from scanmend.core.facade.find import find_facades, whole_as_facade
 from scanmend.core.facade.frame import Facade
 from scanmend.core.holes import group_into_holes
 from scanmend.core.limits import FEWEST_POINTS
@@ -20,11 +19,12 @@ from scanmend.core.options import Options
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, portion, silent
 from scanmend.core.scan import Scan
-from scanmend.core.site.clutter import Wall, isolate_wall
-from scanmend.core.site.guard import permitted
-from scanmend.core.site.sight import Stations, classify, trustworthy
-from scanmend.core.site.surfaces import Lookup
 from scanmend.core.site.working import WorkingCopy
+
+# The window imports this module as it starts, so whatever needs SciPy is imported where it is used.
+if TYPE_CHECKING:
+    from scanmend.core.site.clutter import Wall
+    from scanmend.core.site.surfaces import Lookup
 
 Mode = Literal["auto", "facade", "object"]
 
@@ -44,11 +44,14 @@ class Site:
     """Each point's row in `stations`, where the file says."""
     earlier: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     """(E, 3) local points that an earlier repair added."""
-    _lookups: list[Lookup] = field(default_factory=list, repr=False)
+    _lookups: list["Lookup"] = field(default_factory=list, repr=False)
     """Shared with the copies that `replace` makes, so that editing a facade surveys nothing."""
 
     @property
-    def lookup(self) -> Lookup:
+    def lookup(self) -> "Lookup":
+        from scanmend.core.site.sight import Stations
+        from scanmend.core.site.surfaces import Lookup
+
         for lookup in self._lookups:
             if lookup.xyz is self.cloud.xyz and lookup.stations.xyz is self.stations:
                 return lookup
@@ -61,6 +64,8 @@ class Site:
 
     def wall(self, index: int) -> Cloud:
         """One facade's own points, without clutter, in its frame."""
+        from scanmend.core.site.clutter import isolate_wall
+
         return _cloud_of(isolate_wall(self.facades[index], self.lookup), self.cloud)
 
 
@@ -89,11 +94,13 @@ def survey(
     working: WorkingCopy | None = None,
 ) -> Site:
     """Decide what kind of scan this is, and find its facades unless they are given."""
+    from scanmend.core.site.narrowing import narrow
+
     working = working or WorkingCopy()
     frame = LocalFrame.of(scan)
     cloud, synthetic, index = frame.cloud(scan), scan.synthetic, scan.station_index
     earlier = cloud.xyz[synthetic]
-    kept = working.narrow(cloud.xyz, ~synthetic)
+    kept = narrow(cloud.xyz, ~synthetic, working)
     if not kept.all():
         cloud, index = cloud.select(kept), None if index is None else index[kept]
         if len(cloud) < FEWEST_POINTS:
@@ -109,6 +116,8 @@ def survey(
 
 
 def _find(site: Site, mode: Mode) -> list[Facade]:
+    from scanmend.core.facade.find import find_facades, whole_as_facade
+
     facades = find_facades(site.cloud, site.lookup)
     if not facades and (sheet := whole_as_facade(site.lookup, is_certain=mode == "facade")):
         return [sheet]
@@ -166,6 +175,10 @@ def fill_facade(
     site: Site, index: int, method: Method, options: Options, context: Context
 ) -> Patch:
     """One facade's added points, or those of `context.region`, in the scan's coordinates."""
+    from scanmend.core.site.clutter import isolate_wall
+    from scanmend.core.site.guard import permitted
+    from scanmend.core.site.sight import classify, trustworthy
+
     facade = site.facades[index]
     wall = isolate_wall(facade, site.lookup)
     cloud = _cloud_of(wall, site.cloud)
@@ -182,7 +195,7 @@ def fill_facade(
     return patch.moved_to(site.frame.to_world(facade.to_local(patch.xyz)))
 
 
-def _cloud_of(wall: Wall, whole: Cloud) -> Cloud:
+def _cloud_of(wall: "Wall", whole: Cloud) -> Cloud:
     if len(wall.rows) == len(whole):
         return whole.moved_to(wall.xyz)
     colour, intensity = (

@@ -6,9 +6,10 @@ import numpy as np
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.facade.frame import Facade, as_footprint
-from scanmend.core.site.curves import fit_curve
+from scanmend.core.site.curves import LEAST_TURN, fit_curve
 from scanmend.core.site.ground import on_ground
-from scanmend.core.site.neighbours import meet_at_corners, without_impostors
+from scanmend.core.site.impostors import without_impostors
+from scanmend.core.site.neighbours import meet_at_corners
 from scanmend.core.site.planes import fit_extent, fit_plane
 from scanmend.core.site.segments import Segment, find_segments
 from scanmend.core.site.side import facing_out
@@ -27,8 +28,8 @@ def find_facades(cloud: Cloud, lookup: Lookup | None = None) -> list[Facade]:
     lookup = lookup or Lookup(cloud.xyz)
     pieces = _Pieces(find_segments(lookup.surfaces))
     facades = []
-    for index, core in enumerate(pieces.segments):
-        if pieces.free[index] and (facade := _gather(core, pieces, lookup)):
+    for index in range(len(pieces.segments)):
+        if pieces.free[index] and (facade := _gather(index, pieces, lookup)):
             pieces.claim(facade)
             facades.append(facade)
         pieces.free[index] = False
@@ -78,13 +79,17 @@ class _Pieces:
         self.free &= inside.mean(1) < 0.7
 
 
-def _gather(core: Segment, pieces: _Pieces, lookup: Lookup) -> Facade | None:
+def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
     """The facade that grows from one piece; None if it stays too small to be a wall."""
+    core = pieces.segments[first]
     facade = replace(core.shape, front=-SLAB, back=SLAB)
     if facade.curved:
         if core.height < _LOWEST or core.area < 2 * _LEAST_AREA:
             return None
-        return fit_extent(facing_out(fit_curve(facade, lookup), lookup), lookup)
+        facade = fit_curve(facade, lookup)
+        if np.ptp(facade.turns) > LEAST_TURN:
+            return fit_extent(facing_out(facade, lookup), lookup)
+        facade = replace(facade, footprint=(facade.footprint[0], facade.footprint[-1]))
 
     x, y = pieces.seen_from(facade)
     left, right, depth = x.min(1), x.max(1), y.mean(1)
@@ -93,6 +98,7 @@ def _gather(core: Segment, pieces: _Pieces, lookup: Lookup) -> Facade | None:
     tall = pieces.top - pieces.bottom > min(3.5, core.height / 2)
     members = pieces.free & parallel & (right - left > 0.9 * pieces.length)
     members &= tall | (np.abs(depth) < 0.4)
+    members[first] = True
 
     def spanning(rows: np.ndarray) -> Facade:
         heights = {"bottom": float(pieces.bottom[rows].min()), "top": float(pieces.top[rows].max())}

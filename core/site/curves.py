@@ -16,7 +16,7 @@ _VIEW = 2.5
 _LONGEST_SHADOW = 7.0
 _LEAST_RADIUS = 1.5
 _SHORTEST = 5.0
-_LEAST_TURN = np.radians(12)
+LEAST_TURN = np.radians(12)
 
 
 def trace_curve(start: np.ndarray, tangent: np.ndarray, nearby: Nearby) -> np.ndarray | None:
@@ -31,7 +31,7 @@ def trace_curve(start: np.ndarray, tangent: np.ndarray, nearby: Nearby) -> np.nd
     # A curve turns all along; two straight walls with a bend between them have only two headings.
     low, high = np.percentile(headings, [5, 95])
     between = (np.abs(headings - (low + high) / 2) < 0.35 * (high - low)).mean()
-    return line if high - low > _LEAST_TURN and between > 0.3 else None
+    return line if high - low > LEAST_TURN and between > 0.3 else None
 
 
 def _follow(

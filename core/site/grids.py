@@ -1,4 +1,4 @@
-"""Grids that thin points, group them, and find those near a line, in time linear in their number."""
+"""Grids that thin points, group them and find those near a line, in about linear time."""
 
 import numpy as np
 

@@ -10,10 +10,11 @@ from scanmend.core.site.ground import on_ground
 from scanmend.core.site.surfaces import VOXEL, Lookup
 
 _MOST_POINTS = 20_000
+_STRIP = 3.0
 _CROP_SHARE = 0.9
 
 
-def fit_plane(rough: Facade, lookup: Lookup, play: float = 0.03) -> Facade:
+def fit_plane(rough: Facade, lookup: Lookup, play: float = 0.05) -> Facade:
     """Turn the facade by up to `play` radians, and put Y = 0 on its largest layer.
 
     The heading is the one at which the layers are thinnest. Unlike a least-squares plane, that is
@@ -26,16 +27,34 @@ def fit_plane(rough: Facade, lookup: Lookup, play: float = 0.03) -> Facade:
     rows = rows[:: 1 + len(rows) // _MOST_POINTS]
     x, y = near.xyz[rows, 0] - rough.width / 2, near.xyz[rows, 1].astype(np.float64)
     weights = np.where(near.facing[rows], 1, 0.3)
-    slope, blur = 0.0, np.inf
-    while blur > 0.012:
-        blur = max(play * rough.width / 16, 0.012)
-        slopes = slope + np.linspace(-play, play, 9)
-        sharpness = [np.square(_density(y - s * x, weights, blur)[1]).sum() for s in slopes]
-        slope, play = _peak(slopes, np.array(sharpness)), play / 3
+    # Seen whole, a flight of steps passes for a slanted plane; short strips alone are inexact.
+    strip, across = np.divmod(x + rough.width / 2, _STRIP)
+    apart = y + strip * (rough.back - rough.front + _STRIP * play)
+    coarse, slopes = _steps(play, 0.008), _steps(play, max(0.04 / rough.width, play / 60))
+    in_strips = np.interp(slopes, coarse, _sharpness(across, apart, weights, coarse, 0.02))
+    some = slice(None, None, 1 + len(x) // 5000)
+    whole = _sharpness(x[some], y[some], weights[some], slopes, 0.025)
+    slopes = _peak(slopes, whole * in_strips**3) + _steps(
+        slopes[1] - slopes[0], 0.015 / rough.width
+    )
+    slope = _peak(slopes, _sharpness(x, y, weights, slopes, 0.012))
     depths, density = _density(y - slope * x, weights, 0.015)
     offset = _peak(depths, density)
     ends = [(end, offset + slope * (end - rough.width / 2), 0) for end in (0, rough.width)]
     return replace(rough, footprint=as_footprint(rough.to_local(np.array(ends))[:, :2]))
+
+
+def _steps(reach: float, step: float) -> np.ndarray:
+    count = np.ceil(reach / step)
+    return step * np.arange(-count, count + 1)
+
+
+def _sharpness(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, slopes: np.ndarray, blur: float
+) -> np.ndarray:
+    """How much the points pile up when seen along each slope."""
+    layers = (_density(y - slope * x, weights, blur)[1] for slope in slopes)
+    return np.array([layer @ layer for layer in layers])
 
 
 def _density(y: np.ndarray, weights: np.ndarray, blur: float) -> tuple[np.ndarray, np.ndarray]:

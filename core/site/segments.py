@@ -147,5 +147,21 @@ def _grow_curved(
     curve = Facade(as_footprint(line), -1, 1, -2 * _BAND, 2 * _BAND)
     rows = index.near(line, curve.back)
     wall = curve.to_wall(np.pad(columns.xy[rows], ((0, 0), (0, 1))))
-    aligned = np.abs((left_of(columns.tangent[rows]) * curve.inward(wall[:, 0])).sum(1)) > _ALIGNED
-    return rows[free[rows] & aligned & curve.holds(wall)], line
+    cosine = np.abs((left_of(columns.tangent[rows]) * curve.inward(wall[:, 0])).sum(1))
+    held = free[rows] & (cosine > _ALIGNED) & curve.holds(wall)
+    rows, cosine = rows[held], cosine[held]
+    if len(rows) < 10:
+        return None
+
+    def typical_error(cosines: np.ndarray) -> np.ndarray:
+        errors, weights = np.arccos(np.minimum(cosines, 1)), columns.area[rows] + 1e-9
+        return np.quantile(errors, 0.6, axis=0, weights=weights, method="inverted_cdf")
+
+    # A line can also wind through the steps of a straight wall, or round the bend between two.
+    tangents = columns.tangent[rows]
+    cosines = np.abs(tangents @ tangents[:: 1 + len(rows) // 20].T)
+    if_straight = typical_error(cosines).min()
+    if_bent = typical_error(np.maximum(cosines[:, :, None], cosines[:, None])).min()
+    if_curved = typical_error(cosine)
+    is_curved = if_straight > max(0.04, 1.5 * if_curved) and if_bent > 1.1 * if_curved
+    return (rows, line) if is_curved else None

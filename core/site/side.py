@@ -50,10 +50,10 @@ def _surroundings_vote(facade: Facade, around: Surfaces) -> float:
     return 3 * ground + foliage + 0.7 * corners + facade.turns[-1] / (2 * np.pi)
 
 
-def relief_votes(wall: np.ndarray) -> tuple[float, float]:
+def relief_votes(wall: np.ndarray) -> tuple[float, ...]:
     """What the wall's own shape says, each from -1 to 1."""
     if len(wall) < 100:
-        return 0.0, 0.0
+        return ()
     places = wall[:, [0, 2]]
     coarse, shape = cells_of(places, 0.4)
     covered = np.count_nonzero(np.bincount(np.ravel_multi_index(coarse, shape))) * 0.4**2
@@ -63,17 +63,42 @@ def relief_votes(wall: np.ndarray) -> tuple[float, float]:
     counts = np.bincount(flat, minlength=np.prod(shape))
     depth = np.bincount(flat, wall[:, 1], len(counts)) / np.where(counts, counts, np.nan)
     depth = depth.reshape(shape)
-    return _soffit_vote(wall[:, 1], cells, depth), _window_vote(depth, pixel)
+    return *_edge_votes(wall[:, 1], cells, depth), _window_vote(depth, pixel)
 
 
-def _soffit_vote(y: np.ndarray, cells: tuple[np.ndarray, ...], depth: np.ndarray) -> float:
-    """A scanner on the ground sees the steps where a wall overhangs, not those where it recedes."""
-    padded = np.pad(depth, ((0, 0), (1, 1)), constant_values=np.nan)
-    below, above = padded[cells[0], cells[1]], padded[cells[0], cells[1] + 2]
-    margin = np.maximum(0.02, 0.2 * np.abs(above - below))
-    overhangs = np.count_nonzero((y < below - margin) & (y > above + margin))
-    ledges = np.count_nonzero((y > below + margin) & (y < above - margin))
-    return (overhangs - ledges) / (overhangs + ledges + 0.002 * len(y))
+def _edge_votes(
+    y: np.ndarray, cells: tuple[np.ndarray, ...], depth: np.ndarray
+) -> tuple[float, float]:
+    """A scanner on the ground sees the steps where a wall overhangs, not those where it recedes.
+    And the reveals round an empty opening run inwards.
+    """
+    padded = np.pad(depth, 2, constant_values=np.nan)
+    pixels = (cells[0] + 2) * padded.shape[1] + cells[1] + 2
+
+    def beside(right: int, up: int) -> np.ndarray:
+        return padded.take(pixels + right * padded.shape[1] + up)
+
+    def balance(inward: np.ndarray, outward: np.ndarray) -> float:
+        ayes, noes = np.count_nonzero(inward), np.count_nonzero(outward)
+        return float((ayes - noes) / (ayes + noes + 0.004 * len(y)))
+
+    below, above = beside(0, -1), beside(0, 1)
+    step = above - below
+    # Roofs and awnings go on sloping, and are seen although they recede.
+    slopes = ((beside(0, 2) - above) * step > 0.2 * step**2) | (
+        (below - beside(0, -2)) * step > 0.2 * step**2
+    )
+    margin = np.maximum(0.02, 0.2 * np.abs(step))
+    on_step = (np.abs(y - (above + below) / 2) < np.abs(step) / 2 - margin) & ~slopes
+    soffits = balance(on_step & (step < 0), on_step & (step > 0))
+
+    inward, outward = np.zeros((2, len(y)), bool)
+    for right, up in ((1, 0), (-1, 0), (0, 1)):
+        wall = beside(right, up)
+        rim = np.isnan(beside(-right, -up)) & (np.abs(beside(2 * right, 2 * up) - wall) < 0.02)
+        inward |= rim & (y > wall + 0.05)
+        outward |= rim & (y < wall - 0.05)
+    return soffits, balance(inward, outward)
 
 
 def _window_vote(depth: np.ndarray, pixel: float) -> float:
@@ -88,7 +113,7 @@ def _window_vote(depth: np.ndarray, pixel: float) -> float:
 
 
 def _island_pixels(mask: np.ndarray, measured: np.ndarray, pixel: float) -> float:
-    """The pixels in patches of a window's size, by the share of each one's rim that was measured."""
+    """The pixels in patches of a window's size, weighted by how much of each rim was measured."""
     labels, count = ndimage.label(mask, np.ones((3, 3)))
     if not count:
         return 0.0
