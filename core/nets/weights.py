@@ -23,7 +23,7 @@ def load_network(kind: type[Network], path: Path, device: torch.device | str = "
     """A network for inference, shared between calls until its file changes."""
     if not path.is_file():
         raise RepairError(f"{path}: no such weights file; make one with scanmend train")
-    return _load(kind, path, path.stat().st_mtime_ns, str(device))  # type: ignore[return-value]
+    return _load(kind, path, path.stat().st_mtime_ns, str(device))  # type: ignore[arg-type, return-value]
 
 
 @lru_cache(maxsize=4)

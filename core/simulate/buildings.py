@@ -1,6 +1,7 @@
 """Procedural building fronts on the plane Y = 0, seen from -Y, standing on Z = 0."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -84,7 +85,7 @@ class _Section:
         edges = (margin + np.cumsum([0, *(bay.width for bay in bays)])).tolist()
         has_shops = self.plan.chance(0.55 if self.height < 12 else 0.3)
         odd_storeys = self.plan.pick((0, 0.2, 0.6))
-        for index, z in enumerate(zip(levels, levels[1:], strict=False)):
+        for index, z in enumerate(pairwise(levels)):
             if index == 0 and has_shops:
                 self._shops(z)
                 continue

@@ -7,6 +7,7 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.simulate.buildings import building_front
 from scanmend.core.simulate.dice import Dice
+from scanmend.core.simulate.mesh import turn_about_z
 from scanmend.core.simulate.scanner import Beams, scan_mesh
 from scanmend.core.simulate.shadows import cast_shade
 
@@ -88,8 +89,7 @@ def _crop(dice: Dice, xyz: np.ndarray, height: float) -> np.ndarray:
 def _one_per_voxel(dice: Dice, xyz: np.ndarray, size: float) -> np.ndarray:
     """Rows, in order: a random point of each voxel, or the one nearest its centre."""
     heading = dice.pick((0, dice.between(0, np.pi)))
-    cos, sin = np.cos(heading), np.sin(heading)
-    scaled = xyz @ np.float32([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) / np.float32(size)
+    scaled = xyz @ (turn_about_z(heading) / size).astype(np.float32)
     scaled += dice.rng.random(3, np.float32)
     cells = np.floor(scaled)
     off_centre = np.square(scaled - cells - 0.5) @ np.ones(3, np.float32)
@@ -107,7 +107,7 @@ def _weather(dice: Dice, cloud: Cloud, size: tuple[float, float]) -> Cloud:
 
     def waves(shortest: float) -> np.ndarray:
         pitches = dice.rng.normal(0, np.pi / shortest, (3, 2)).tolist()
-        return sum(np.sin(a * x + b * z + dice.between(0, 7)) for a, b in pitches) / np.float32(2)
+        return np.sum([np.sin(a * x + b * z + dice.between(0, 7)) for a, b in pitches], 0) / 2
 
     bulge = min(dice.scale(0.002, 0.03), max(size) / 500)
     lean, skew, roll = (dice.rng.normal(0, 0.0025, 3) * dice.pick((0.2, 1))).tolist()

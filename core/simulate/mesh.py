@@ -17,6 +17,12 @@ _QUAD_TRIANGLES = np.array([(0, 1, 2), (0, 2, 3)])
 _BOX_COLUMNS = np.array([(c >> 2, 2 + (c >> 1 & 1), 4 + (c & 1)) for c in range(8)])
 
 
+def turn_about_z(heading: float) -> np.ndarray:
+    """The matrix that turns rows of points anticlockwise by `heading` radians."""
+    cos, sin = np.cos(heading), np.sin(heading)
+    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+
+
 class Material(NamedTuple):
     red: float
     green: float
@@ -44,9 +50,7 @@ class Mesh:
 
     def placed(self, offset: Point = (0, 0, 0), heading: float = 0.0) -> "Mesh":
         """Turned anticlockwise about Z by `heading` radians, then moved."""
-        cos, sin = np.cos(heading), np.sin(heading)
-        turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-        corners = self.triangles.reshape(-1, 3) @ turn + np.asarray(offset)
+        corners = self.triangles.reshape(-1, 3) @ turn_about_z(heading) + np.asarray(offset)
         return replace(self, triangles=corners.reshape(-1, 3, 3))
 
     def scaled(self, factors: Point) -> "Mesh":

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from scanmend.core.scan import Scan
+from scanmend.core.simulate.mesh import turn_about_z
 
 # Somewhere in a UTM zone, so that the samples have a survey's large coordinates.
 _ORIGIN = (512_300.0, 5_403_200.0, 240.0)
@@ -35,8 +34,7 @@ def make_sample(name: str, complete: bool = False) -> Scan:
     facade = simulate_facade(sample.seed, sample.spacing, sample.size, hidden_share=0.25)
     cloud = facade.truth if complete else facade.measured
     assert cloud.colour is not None and cloud.intensity is not None
-    cos, sin = np.cos(_HEADING), np.sin(_HEADING)
-    xyz = cloud.xyz @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + _ORIGIN
+    xyz = cloud.xyz @ turn_about_z(_HEADING) + _ORIGIN
     channels = ("red", "green", "blue")
     fields = dict(zip(channels, cloud.colour.T.copy(), strict=True)) if sample.has_colour else {}
     return Scan(

@@ -44,7 +44,7 @@ class Beams:
 
     def blocked(self, ranges: np.ndarray, points: np.ndarray) -> np.ndarray:
         """(N,) bool: which points lie behind the `ranges` that these beams met."""
-        azimuth, elevation, distance = _bearings(points - np.float32(self.station))
+        azimuth, elevation, distance = _bearings(points - np.array(self.station, np.float32))
         column = ((azimuth - self.azimuths[0]) / self.azimuth_step + 0.5).astype(np.int32)
         row = ((elevation - self.elevations[0]) / self.elevation_step + 0.5).astype(np.int32)
         return ranges[column.clip(0, len(ranges) - 1), row.clip(0, ranges.shape[1] - 1)] < distance
@@ -61,7 +61,7 @@ def scan_mesh(
         [np.sin(azimuth)[column], np.cos(azimuth)[column], np.tan(elevation)[row]]
     )
     error = noise * rng.standard_normal(len(row), np.float32) * np.cos(elevation)[row]
-    xyz = rays * (ranges[column, row] + error)[:, None] + np.float32(beams.station)
+    xyz = rays * (ranges[column, row] + error)[:, None] + np.array(beams.station, np.float32)
 
     edges = mesh.triangles[:, 1:] - mesh.triangles[:, :1]
     normals = np.cross(edges[:, 0], edges[:, 1])

@@ -77,7 +77,7 @@ def _shaded(dice: Dice, wall: ScannedWall, recombine: bool) -> Scene:
 
     # Now and then the outer side is taken wrongly, and half of all scans have no colour.
     side = -1 if dice.chance(0.05) else 1
-    truth = truth.moved_to(truth.xyz * np.float32((1, side, 1)))
+    truth = truth.moved_to(truth.xyz * np.array((1, side, 1), np.float32))
     if dice.chance(0.5):
         truth = replace(truth, colour=None, intensity=truth.intensity if dice.chance(0.3) else None)
     cloud = truth.select(seen)

@@ -82,7 +82,7 @@ class Briefing:
         return front - raster.depth, back - raster.depth
 
     def _commonness(self, pixel: Tensor, relief: Tensor) -> list[Tensor]:
-        """The share of the known pixels in its row, its column and the wall that have its relief."""
+        """The share of known pixels in its row, its column and the wall that have its relief."""
         rows, columns = self._histograms
         bins, width = _relief_bins(relief), self.wall.raster.grid.columns
         shares = rows[pixel // width, bins], columns[pixel % width, bins], rows.mean(0)[bins]

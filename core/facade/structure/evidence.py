@@ -74,7 +74,7 @@ def gather_evidence(wall: KnownWall, shifts: Shifts, cells: Tensor) -> Iterator[
 
 
 def sample_positions(shape: tuple[int, int], device: torch.device) -> tuple[Tensor, Tensor]:
-    """Rows (samples, cell rows, 1) and columns (samples, 1, cell columns) of the compared pixels."""
+    """Rows (samples, cell rows, 1) and columns (samples, 1, cell columns) to compare."""
     within = torch.tensor(SAMPLES, dtype=torch.int32, device=device)
     starts = (torch.arange(0, length, CELL, dtype=torch.int32, device=device) for length in shape)
     row, column = ((within[:, a, None] + s).clamp(max=shape[a] - 1) for a, s in enumerate(starts))

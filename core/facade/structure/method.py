@@ -87,8 +87,8 @@ def _weigh(
         some = probes[start : start + _PROBES_AT_ONCE]
         pixel = briefing.votes.pixels[some.gap]
         row, column = pixel // image.shape[2], pixel % image.shape[2]
-        context = (each[:, row, column].T for each in (overview, image))
-        results.append(judge.weigh(*context, briefing.about(some)))
+        context, own = (each[:, row, column].T for each in (overview, image))
+        results.append(judge.weigh(context, own, briefing.about(some)))
     logit, nudge = map(torch.cat, zip(*results, strict=True))
     return logit.sigmoid(), nudge
 

@@ -72,8 +72,8 @@ def make_points(
     source = torch.where(shifts.direction < 0, Source.MIRRORED, Source.REPEATED)
     source[shifts.is_short | ~probes.is_copy] = Source.CONTINUED
     source[probes.kind == Kind.PLANE] = Source.GENERATED
-    per_point = (each[probe].cpu().numpy() for each in (confidence, source))
-    patch = Patch.of(xyz, *per_point, colour, intensity)
+    belief, origin = (each[probe].cpu().numpy() for each in (confidence, source))
+    patch = Patch.of(xyz, belief, origin, colour, intensity)
     clearance = _CLEARANCE * grid.pixel * wanted[probe].clamp(min=1).rsqrt()
     return patch.select(_is_clear(cloud, wall, xyz, pixel, clearance.cpu().numpy()))
 
