@@ -126,7 +126,8 @@ def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
     if not is_wall(chain):
         return None
     rough = spanning(chain)
-    fitted = fit_plane(rough.flipped() if is_flipped else rough, lookup)
+    play = max(0.05, 0.8 / rough.width)
+    fitted = fit_plane(rough.flipped() if is_flipped else rough, lookup, play)
     layers = pieces.seen_from(fitted)[1].mean(1)[chain]
     layers = layers[pieces.area[chain] >= min(0.2 * core.area, 15)]
     front, back = min(-SLAB, layers.min(initial=0) - 1.5), max(SLAB, layers.max(initial=0) + 1)

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from scanmend.core.facade.frame import Facade
 from scanmend.core.site.grids import extremes
 from scanmend.core.site.ground import ground_line
-from scanmend.core.site.neighbours import CORNER_REACH, corners, skin_of, within_reach
+from scanmend.core.site.neighbours import corners, skin_of, within_reach
 from scanmend.core.site.surfaces import VOXEL, Lookup, Surfaces
 
 _TALLEST_VEHICLE = 4.2
@@ -18,42 +17,27 @@ _DEEPEST_ROOM = 10.0
 
 def without_impostors(facades: list[Facade], lookup: Lookup) -> list[Facade]:
     skins = {facade: skin_of(facade, lookup) for facade in facades}
+    facades = [facade for facade in facades if len(skins[facade]) > 20]
     smoothness = {facade: lookup.around(facade, 0.5).facing.mean() for facade in facades}
-    walls = [facade for facade in facades if len(skins[facade]) > 20]
-    walls = [wall for wall in walls if smoothness[wall] > 0.15 or _closed_area(skins[wall]) > 20]
-    walls = [wall for wall in walls if smoothness[wall] > 0.4 or not _screens(wall, walls, skins)]
-    sure = [wall for wall in walls if _is_tall(skins[wall]) and _is_solid(skins[wall])]
+    walls = [wall for wall in facades if smoothness[wall] > 0.15 or _closed_area(skins[wall]) > 20]
 
-    def is_building(wall: Facade) -> bool:
-        if wall in sure or (wall.width > _LONGEST_VEHICLE and _is_solid(skins[wall])):
-            return True
-        if sure:
-            return any(corners(wall, sure[i]) for i in within_reach(wall, sure, CORNER_REACH))
+    def is_sure(wall: Facade) -> bool:
+        is_large = _is_tall(skins[wall]) or wall.width > _LONGEST_VEHICLE
+        is_lattice = smoothness[wall] < 0.35 and wall.width < 10
+        return is_large and _is_solid(skins[wall]) and not is_lattice
+
+    sure = [wall for wall in walls if is_sure(wall)]
+    if sure:
+        walls = [wall for wall in walls if wall in sure or _adjoins(wall, sure)]
+    else:
         # With no building to judge by, the scan may be of one low or sparse wall.
-        return _is_tall(skins[wall]) or not _clears_ground(wall, skins[wall], lookup)
-
-    walls = [wall for wall in walls if is_building(wall)]
+        walls = [w for w in walls if _is_tall(skins[w]) or not _clears_ground(w, skins[w], lookup)]
     outdoor = (_outdoor_part(wall, skins[wall], *_indoors(wall, walls, skins)) for wall in walls)
     return [wall for wall in outdoor if wall]
 
 
-def _screens(wall: Facade, walls: list[Facade], skins: dict[Facade, Surfaces]) -> bool:
-    """Whether a larger wall shows through this one, as it does through scaffolding."""
-    skin = skins[wall]
-    for index in within_reach(wall, walls, CORNER_REACH):
-        if corners(wall, walls[index]) and corners(walls[index], wall):
-            return False
-    for index in within_reach(wall, walls, _DEEPEST_ROOM):
-        behind = skins[walls[index]]
-        x, y, z = walls[index].to_wall(wall.to_local(skin.xyz)).T
-        is_before = y.min() > -_DEEPEST_ROOM and y.max() < 0 and np.std(y) < 0.3 * np.std(x) + 0.4
-        # The room behind a glazed front is little wider than that front.
-        is_minor = wall.width < 0.6 * walls[index].width and skin.area.sum() < behind.area.sum()
-        if is_before and is_minor:
-            distance = cKDTree(behind.xyz[:, [0, 2]]).query(np.column_stack([x, z]))[0]
-            if (distance < 1).mean() > 0.4:
-                return True
-    return False
+def _adjoins(wall: Facade, others: list[Facade]) -> bool:
+    return any(corners(wall, others[index], 1.0) for index in within_reach(wall, others, 1.0))
 
 
 def _is_tall(skin: Surfaces) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from scanmend.core.facade.frame import Facade, left_of
 from scanmend.core.site.surfaces import Lookup, Surfaces
 
-CORNER_REACH = 2.5
+_CORNER_REACH = 2.5
 
 
 def within_reach(facade: Facade, facades: Sequence[Facade], reach: float) -> Iterator[int]:
@@ -25,11 +25,11 @@ def skin_of(facade: Facade, lookup: Lookup) -> Surfaces:
     return near.select(near.facing & facade.holds(near.xyz))
 
 
-def corners(facade: Facade, other: Facade) -> list[tuple[int, float]]:
+def corners(facade: Facade, other: Facade, reach: float = _CORNER_REACH) -> list[tuple[int, float]]:
     """Each end (0 or 1) of a facade that meets the other at an angle, and the other's X there."""
     ends = np.array([0, facade.width])
     x, y, _ = other.to_wall(facade.to_local(ends[:, None] * [1, 0, 0])).T
-    touches = (x > -CORNER_REACH) & (x < other.width + CORNER_REACH) & (np.abs(y) < CORNER_REACH)
+    touches = (x > -reach) & (x < other.width + reach) & (np.abs(y) < reach)
     touches &= np.abs((facade.inward(ends) * other.inward(x)).sum(1)) < 0.9
     return [(end, float(x[end])) for end in (0, 1) if touches[end]]
 
@@ -40,7 +40,7 @@ def meet_at_corners(facades: list[Facade], lookup: Lookup) -> list[Facade]:
     trimmed = []
     for facade, skin in zip(facades, skins, strict=True):
         limits = [0.0, facade.width]
-        for index in within_reach(facade, facades, CORNER_REACH):
+        for index in within_reach(facade, facades, _CORNER_REACH):
             other = facades[index]
             for end, there in corners(facade, other):
                 here = end * facade.width

@@ -14,7 +14,7 @@ _STRIP = 3.0
 _CROP_SHARE = 0.9
 
 
-def fit_plane(rough: Facade, lookup: Lookup, play: float = 0.05) -> Facade:
+def fit_plane(rough: Facade, lookup: Lookup, play: float) -> Facade:
     """Turn the facade by up to `play` radians, and put Y = 0 on its largest layer.
 
     The heading is the one at which the layers are thinnest. Unlike a least-squares plane, that is
