@@ -61,7 +61,7 @@ def check_repairable(scan: Scan, mode: str = "auto") -> None:
     body = sample[((sample >= low) & (sample <= high)).all(1)]
     body -= body.mean(0)
     spread = np.linalg.svd(body, compute_uv=False)
-    if scan.degrees or (scan.unit is None and _look_like_degrees(low, high)):
+    if scan.degrees or _look_like_degrees(low, high):
         raise RepairError(
             f"{scan.name}: its X and Y are degrees of longitude and latitude; "
             "reproject it to a CRS in metres or feet, such as its UTM zone"

@@ -16,7 +16,7 @@ _FIXED = {
 }
 _BORROWED = {
     *("classification", "class", "label", "pointsourceid", "gpstime", "time", "timestamp"),
-    *("intensity", "red", "green", "blue"),
+    *("intensity", "red", "green", "blue", "scannerchannel"),
     *("alpha", "a", "diffusealpha", "nir"),
     *("nx", "ny", "nz", "normalx", "normaly", "normalz", "nornormalx", "nornormaly", "nornormalz"),
 }

@@ -73,8 +73,8 @@ def _read(request: Request, image: Any) -> Scan:
     with request.parsing("E57"):
         root = image.root()
         scans = get_node(root, "data3D")
-        parts = [_part(get_node(scans, index)) for index in range(scans.childCount())]
         ours = image.extensionsLookupPrefix(PREFIX, "")
+        parts = [_part(get_node(scans, index), ours) for index in range(scans.childCount())]
         description = _value(root, DESCRIPTION, "") if ours else ""
         names = COLOUR | NORMAL | (json.loads(_value(root, FIELD_NAMES, "{}")) if ours else {})
         crs = _value(root, "coordinateMetadata", "").strip()
@@ -126,7 +126,7 @@ def _value(node: Any, path: str, default: Any) -> Any:
     return leaf.scaledValue() if isinstance(leaf, libe57.ScaledIntegerNode) else leaf.value()
 
 
-def _part(node: Any) -> _Part:
+def _part(node: Any, ours: bool) -> _Part:
     points = get_node(node, "points")
     prototype = libe57.StructureNode(points.prototype())
     types = {name: _dtype(get_node(prototype, name)) for name in get_fields(prototype)}
@@ -150,7 +150,7 @@ def _part(node: Any) -> _Part:
         [name for name, dtype in types.items() if dtype is None],
         Quaternion(rotation).rotation_matrix if any(rotation[1:]) else np.eye(3),
         np.array(translation, np.float64),
-        gridded or node.isDefined("pose"),
+        (gridded and not ours) or node.isDefined("pose"),
         gridded,
         float(limit),
     )

@@ -25,6 +25,8 @@ def write(path: Path, export: Export) -> list[str]:
         header.vlrs.append(laspy.VLR(OWN_RECORD, 1, "Unit, up axis and stations", part))
 
     compress = export.path.suffix.lower() == ".laz"
+    if compress:
+        _check_waveforms(export, header)
     try:
         with path.open("wb+") as file:
             writer = laspy.LasWriter(
@@ -38,6 +40,14 @@ def write(path: Path, export: Export) -> list[str]:
     except LazrsError as error:
         raise export.failure(error) from error
     return layout.notes
+
+
+def _check_waveforms(export: Export, header: laspy.LasHeader) -> None:
+    """lazrs 0.8 garbles the waveform fields wherever the scanner channel changes."""
+    if header.point_format.id in (9, 10):
+        low, high = export.limits("scanner_channel")
+        if low != high and export.limits("wavepacket_size")[1]:
+            raise export.error("LAZ would damage the waveforms of its channels", "write .las")
 
 
 def _records(

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from typing import BinaryIO
 
 import numpy as np
@@ -10,7 +11,7 @@ from scanmend.core.errors import ReadError
 from scanmend.core.io.request import Request
 
 _BLOCK = 1 << 23
-LONGEST_LINE = 1 << 16
+_LONGEST_LINE = 1 << 16
 
 
 class Lines:
@@ -22,8 +23,10 @@ class Lines:
         """Where the latest block began."""
         self._size = file.seek(0, io.SEEK_END)
         file.seek(self.start)
-        sample = file.read(LONGEST_LINE)
-        self.ending = b"\r" if b"\r" in sample and b"\n" not in sample else b"\n"
+        sample = file.read(_LONGEST_LINE)
+        # By the first line alone, since binary data may follow a header.
+        first = re.search(rb"\r*\n|\r", sample)
+        self.ending = first[0][-1:] if first else b"\n"
         file.seek(self.start + 3 * sample.startswith(codecs.BOM_UTF8))
 
     @property
@@ -36,7 +39,7 @@ class Lines:
         size = _BLOCK if most is None else min(_BLOCK, most * 128)
         block = self.file.read(size)
         if not self.at_end and self.ending not in block:
-            block += self.file.read(LONGEST_LINE)
+            block += self.file.read(_LONGEST_LINE)
             if not self.at_end and self.ending not in block:
                 raise self.error("is too long to be text", "check the file's format")
         end = len(block) if self.at_end else block.rfind(self.ending) + 1

@@ -1,6 +1,8 @@
 """Reading OBJ, STL and OFF meshes."""
 
+import warnings
 from dataclasses import replace
+from mmap import ACCESS_READ, mmap
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,10 @@ def read(request: Request) -> Scan:
     if kind == "stl":
         _check_stl_length(request)
     with request.parsing(kind.upper()):
-        scene = trimesh.load_scene(request.path, kind, process=False)
-        parts = [each for each in scene.geometry.values() if len(each.vertices)]
+        # A vertex on a texture's seam has to be split to get its colours right.
+        parts = _load(request, kind, in_order=False) if _has_materials(request) else []
+        if not any(map(_texture, parts)):
+            parts = _load(request, kind, in_order=True)
         if not parts:
             raise request.no_points()
         starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
@@ -34,14 +38,24 @@ def read(request: Request) -> Scan:
         ):
             raise request.error("its faces name vertices that it does not have")
         fields = _appearance(parts)
-    if kind == "stl":
-        # STL repeats a vertex for every triangle at it.
-        xyz, rows = np.unique(xyz, axis=0, return_inverse=True)
-        triangles, fields = rows.ravel()[triangles], {}
     scan = Scan(xyz, fields)
+    # STL repeats a vertex for every triangle at it, and trimesh for every material and seam.
+    distinct = np.sort(np.unique(xyz.view("V24"), return_index=True)[1])
     if len(triangles):
-        scan = with_surface(scan, triangles, ("u", "v"))
+        scan = with_surface(scan, triangles, distinct, smooth=("u", "v"))
     return _textured(scan, parts)
+
+
+def _load(request: Request, kind: str, in_order: bool) -> list[Any]:
+    # trimesh warns of NaNs of its own making when it keeps the order.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        scene = trimesh.load_scene(request.path, kind, process=False, maintain_order=in_order)
+    return [each for each in scene.geometry.values() if len(each.vertices)]
+
+
+def _has_materials(request: Request) -> bool:
+    with request.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as text:
+        return text.find(b"mtllib") >= 0
 
 
 def _check_stl_length(request: Request) -> None:
@@ -74,7 +88,7 @@ def _appearance(parts: list[Any]) -> dict[str, np.ndarray]:
             colour[:] = part.visual.vertex_colors[:, :3]
         colours.append(colour)
         places.append(place)
-    fields = {}
+    fields: dict[str, np.ndarray] = {}
     if any(colour.any() for colour in colours) or any(map(_texture, parts)):
         fields.update(zip(CHANNELS, np.vstack(colours).T.copy(), strict=True))
     if any(map(_texture, parts)):

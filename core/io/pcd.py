@@ -113,7 +113,7 @@ def _compressed(
     ):
         raise request.error(f"it is cut short, or does not hold the {count:,} points declared")
     gathered = Gathered(request, count, 12 + 3 * record)
-    columns, offset = {}, 0
+    columns, offset = dict[str, np.ndarray](), 0
     with request.parsing("PCD"):
         data = lzf.decompress(file.read(packed), size)
         for names, dtype in fields:
@@ -126,7 +126,7 @@ def _compressed(
 
 def _unpacked(fields: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Without padding, and with a packed colour as its channels."""
-    unpacked = {}
+    unpacked: dict[str, np.ndarray] = {}
     for name, values in fields.items():
         if name in _PACKED and values.dtype.itemsize == 4:
             blue, green, red, alpha = values.view(np.uint8).reshape(-1, 4).T.copy()

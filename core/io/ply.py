@@ -24,7 +24,8 @@ _BLOCK = 1 << 14
 
 def read(request: Request) -> Scan:
     with request.path.open("rb") as file:
-        header = read_header(file, request)
+        lines = Lines(request, file)
+        header = read_header(lines)
         vertex, axes = _vertex_element(header, request)
         before = header.elements[: header.elements.index(vertex)]
         last = not any(each.count for each in header.elements[len(before) + 1 :])
@@ -32,7 +33,6 @@ def read(request: Request) -> Scan:
             gathered = _binary(request, file, header.byte_order, before, vertex, axes)
             spare = request.size - file.tell() >= max(vertex.dtype("<").itemsize, 4)
         else:
-            lines = Lines(request, file)
             gathered = _text(lines, before, vertex, axes)
             spare = len(lines.peek()) >= 3
     notes = [f"the list {name!r} on each point was left out" for name in vertex.lists]

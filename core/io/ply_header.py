@@ -1,12 +1,11 @@
 """The header of a PLY file."""
 
 from dataclasses import dataclass, field
-from typing import BinaryIO
 
 import numpy as np
 
 from scanmend.core.io.fields import unused
-from scanmend.core.io.request import Request
+from scanmend.core.io.lines import Lines
 
 TYPES = {
     "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2",
@@ -20,7 +19,6 @@ _ALIASES = {
     "int64": "i8", "uint64": "u8", "float16": "f2", "float32": "f4", "float64": "f8",
 }  # fmt: skip
 _BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
-_LONGEST_LINE = 1 << 16
 
 
 @dataclass
@@ -45,17 +43,16 @@ class PlyHeader:
     elements: list[Element] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     description: str = ""
-    lines: int = 1
 
 
-def read_header(file: BinaryIO, request: Request) -> PlyHeader:
+def read_header(lines: Lines) -> PlyHeader:
     """Leave the file at its first byte of data."""
-    if file.readline(16).decode("utf-8-sig", "replace").strip().lower() != "ply":
+    request = lines.request
+    if lines.words() != ["ply"]:
         raise request.error("it is not a PLY file", "give it the extension of its real format")
     header = PlyHeader()
     types = TYPES | _ALIASES
-    while raw := file.readline(_LONGEST_LINE):
-        header.lines += 1
+    while raw := lines.take(1):
         line = raw.decode(errors="replace").strip()
         match line.split():
             case ["end_header"]:
@@ -78,5 +75,5 @@ def read_header(file: BinaryIO, request: Request) -> PlyHeader:
                 element = header.elements[-1]
                 element.types[unused("_".join(words), element.types)] = types[kind]
             case [_, *_]:
-                raise request.error(f"line {header.lines} of its header is not PLY: {line[:60]!r}")
+                raise lines.error(f"is not part of a PLY header: {line[:60]!r}")
     raise request.error("it is cut short inside its header")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from scanmend.core.io.dialect import COMMENTS, Dialect
+from scanmend.core.io.dialect import Dialect, is_comment
 from scanmend.core.io.fields import holds
 from scanmend.core.io.gather import Gathered
 from scanmend.core.io.lines import Lines
@@ -123,7 +123,7 @@ def _arrow(block: bytes, layout: Layout) -> pa.Table | None:
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=dialect.delimiter),
             csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pa.string()) if dialect.grouped else wanted,
+                column_types=dict.fromkeys(wanted, pa.string()) if dialect.thousands else wanted,
                 include_columns=list(wanted),
                 decimal_point=dialect.decimal,
                 null_values=_MISSING + [""] * (dialect.delimiter != " "),
@@ -133,7 +133,7 @@ def _arrow(block: bytes, layout: Layout) -> pa.Table | None:
         # An unmatched quote would swallow the rows after it.
         if b'"' in block and len(table) != len([row for row in block.splitlines() if row]):
             return None
-        if dialect.grouped:
+        if dialect.thousands:
             return pa.table(
                 {name: _ungrouped(table[name], dialect).cast(wanted[name]) for name in wanted}
             )
@@ -151,7 +151,7 @@ def _arrow_type(dtype: np.dtype | None) -> pa.DataType:
 def _ungrouped(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
     from pyarrow import compute
 
-    column = compute.replace_substring_regex(column, dialect.grouping + r"(\d{3})", r"\1")
+    column = compute.replace_substring_regex(column, rf"[{dialect.thousands}](\d{{3}})\b", r"\1")
     return compute.replace_substring(compute.utf8_trim_whitespace(column), dialect.decimal, ".")
 
 
@@ -167,7 +167,7 @@ def _tidied(raw: bytes, layout: Layout) -> bytes:
     dialect, width = layout.dialect, len(layout.names)
     line = raw.decode("utf-8-sig", "replace").replace("−", "-")
     cells = dialect.split(line)
-    if not any(cells) or line.lstrip().startswith(COMMENTS) or raw.strip() == layout.heading:
+    if not any(cells) or is_comment(line) or raw.strip() == layout.heading:
         return b""
     if layout.short_misses and len(cells) >= 3 and not "".join(cells[:3]).strip("-0."):
         cells += ["0"] * (width - len(cells))

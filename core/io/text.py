@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from scanmend.core.io import columns
-from scanmend.core.io.dialect import COMMENTS, Dialect, sniff
+from scanmend.core.io.dialect import Dialect, is_comment, sniff, uncommented
 from scanmend.core.io.fields import unused
 from scanmend.core.io.lines import Lines
 from scanmend.core.io.request import ColumnsError, Request
@@ -101,7 +101,7 @@ def look_at(lines: Lines, most: int = _SAMPLE_LINES) -> Preview:
     dialect = sniff(text)
     if dialect is None:
         raise request.error("no rows of three numbers were found", "save X, Y and Z as columns")
-    cells = [[] if each.lstrip().startswith(COMMENTS) else dialect.split(each) for each in text]
+    cells = [[] if is_comment(each) else dialect.split(each) for each in text]
     counts = [sum(map(dialect.is_number, row)) for row in cells]
     rows = [row for row, count in zip(cells, counts, strict=True) if count >= 3]
     width = Counter(map(len, rows)).most_common(1)[0][0]
@@ -135,7 +135,7 @@ def _headings(above: list[str], dialect: Dialect, width: int) -> tuple[list[str]
     """The headings among the lines above the rows, their line, and any doubt about them."""
     unknown, doubt = None, None
     for at in reversed(range(len(above))):
-        line = re.sub(r"^\s*(//|[#%!])+\s*", "", above[at])
+        line = uncommented(above[at])
         cells = dialect.split(line)
         loose = re.findall(r"[^\s,;|(\[]+(?: ?[(\[][^)\]]*[)\]])?", line)
         for split in (loose, cells) if dialect.delimiter == " " else (cells, loose):
@@ -198,7 +198,7 @@ def layout_for(seen: Preview, roles: Sequence[str]) -> Layout:
             continue
         own = seen.headings[at] if seen.headings else ""
         name = (own or f"column_{at + 1}") if role == "keep" else role
-        names.append(name := unused(name, {"x", "y", "z", *names}))
+        names.append(name := unused(name, {"x", "y", "z", *filter(None, names)}))
         cells = [row[at] for row in seen.rows]
         if all(re.fullmatch(r"[-+]?\d{1,20}", cell) for cell in cells):
             wide = max(map(len, cells)) > 15
