@@ -43,7 +43,7 @@ _METHODS = (
         StructureOptions,
         "facade.structure",
         "torch",
-        threshold=0.4,
+        threshold=0.5,
     ),
     Method(
         "pix2pix",
