@@ -88,10 +88,12 @@ class Reference:
         thickness = 1.0
         if self.on_wall and judged.any() and len(self.missing):
             thickness = max(1, self._layers(fresh[judged]) / self._layers(self.missing))
+        # An object's added points are thinned first, or a dense blur would reach everything.
+        restored = _near(self.missing, _tree(added if self.on_wall else fresh), self.tolerance)
         return SurfaceScore(
             right=int((right & judged).sum()) / thickness,
             judged=int(judged.sum()),
-            found=int(_near(self.missing, _tree(added), self.tolerance).sum()),
+            found=int(restored.sum()),
             missing=len(self.missing),
             spilled=int((~right & ~judged).sum()),
             surface=len(self._true_voxels),
@@ -205,7 +207,7 @@ def chamfer_distance(a: np.ndarray, b: np.ndarray, voxel: float = 0.0) -> float:
 
 def surface_normals(tree: cKDTree, points: np.ndarray, neighbours: int) -> np.ndarray:
     """(N, 3) unit normals, of either sign, of the tree's surface at each of `points`."""
-    around = tree.data[tree.query(points, min(neighbours, tree.n), workers=-1)[1]]
+    around = tree.data[tree.query(points, range(1, min(neighbours, tree.n) + 1), workers=-1)[1]]
     around -= around.mean(1, keepdims=True)
     return np.linalg.eigh(around.transpose(0, 2, 1) @ around)[1][:, :, 0]
 

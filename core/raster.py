@@ -75,7 +75,7 @@ def close_gaps(front: np.ndarray, reach: float) -> np.ndarray:
     between = cv2.morphologyEx(empty, cv2.MORPH_OPEN, square) == 0
     nearest = cv2.distanceTransformWithLabels(
         empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )[1]
+    )[1].astype(np.int32, copy=False)
     owner = np.full(nearest.max() + 1, -1, np.int32)
     owner[nearest[front >= 0]] = front[front >= 0]
     return np.where(between, owner[nearest], np.int32(-1))

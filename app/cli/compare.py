@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from scanmend.app.cli.lengths import metres
 from scanmend.app.cli.messages import ProgressLine, say
 from scanmend.app.cli.reading import add_reading_arguments, read_scan
+from scanmend.app.cli.values import metres, names
 from scanmend.app.worker import disposable_workers
 from scanmend.core import compare
 from scanmend.core.atomic import check_destination
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--methods",
-        type=lambda text: text.replace(",", " ").split(),
+        type=names,
         metavar="LIST",
         help="such as structure,poisson (default: every method for the scan)",
     )
@@ -61,9 +61,9 @@ def run(arguments: argparse.Namespace) -> int:
         check_destination(arguments.csv, inputs)
     trial = _trial(arguments)
     usable = [method.name for method in methods_for(trial.site.kind)]
-    names = [choose_method(name, trial.site.kind).name for name in arguments.methods or usable]
+    chosen = [choose_method(name, trial.site.kind).name for name in arguments.methods or usable]
     with ProgressLine() as progress:
-        rows = _run_each(trial, [NO_REPAIR, *dict.fromkeys(names)], arguments, progress)
+        rows = _run_each(trial, [NO_REPAIR, *dict.fromkeys(chosen)], arguments, progress)
     if arguments.json:
         shown = compare.columns(rows)
         records = [
@@ -92,13 +92,13 @@ def _trial(arguments: argparse.Namespace) -> Trial:
 
 
 def _run_each(
-    trial: Trial, names: list[str], arguments: argparse.Namespace, progress: Progress
+    trial: Trial, methods: list[str], arguments: argparse.Namespace, progress: Progress
 ) -> list[Row]:
     step = partial(compare.run_method, device=arguments.device, voxel=arguments.voxel)
     rows = []
     with disposable_workers() as run_apart:
-        for number, name in enumerate(names):
-            share = portion(progress, number / len(names), (number + 1) / len(names))
+        for number, name in enumerate(methods):
+            share = portion(progress, number / len(methods), (number + 1) / len(methods))
             try:
                 rows.append(run_apart(step, trial, name, progress=partial(_named, share, name)))
             except ScanmendError as error:

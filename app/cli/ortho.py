@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from scanmend.app.cli.lengths import metres
 from scanmend.app.cli.messages import ProgressLine, say
 from scanmend.app.cli.reading import add_reading_arguments, read_scan
+from scanmend.app.cli.values import metres, names
 from scanmend.core.deliver.ortho import LAYERS, check_request, write_orthoimages
 from scanmend.core.errors import RepairError
 from scanmend.core.limits import check_repairable
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--layers",
-        type=lambda text: text.lower().replace("color", "colour").replace(",", " ").split(),
+        type=lambda text: names(text.lower().replace("color", "colour")),
         default=[],
         metavar="LIST",
         help=f"any of {','.join(LAYERS)}; IMAGE gets the first (default: all that the scan has)",

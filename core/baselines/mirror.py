@@ -47,7 +47,7 @@ class _Copy:
         return self.move(normals) - self.move(np.zeros((1, 3)))
 
 
-class _Surface:
+class Surface:
     """The scan and the copies laid so far, at one sampling."""
 
     def __init__(self, points: np.ndarray, pitch: float, depth: float) -> None:
@@ -75,9 +75,15 @@ def fill(cloud: Cloud, options: MirrorOptions, context: Context) -> Patch:
     shell = Shell.of(cloud.xyz)
     if len(shell.points) < _FEWEST_POINTS / 2:
         return Patch.empty()
-    evidence = Evidence(shell, likely_views(shell))
+    return reflections(cloud, Evidence(shell, likely_views(shell)), options, context)
+
+
+def reflections(
+    cloud: Cloud, evidence: Evidence, options: MirrorOptions, context: Context
+) -> Patch:
+    shell = evidence.shell
     context.progress(0.3, "Searching for symmetry")
-    planes = find_planes(evidence)[: options.most_planes]
+    planes = find_planes(evidence, options.most_planes)
     copies = [_Copy((plane,)) for plane in planes]
     copies += [_Copy((a, b)) for a in planes for b in planes if a is not b]
     copies = [copy for copy in copies if copy.confidence(0.1) >= _LEAST_CONFIDENCE]
@@ -87,8 +93,8 @@ def fill(cloud: Cloud, options: MirrorOptions, context: Context) -> Patch:
     # Strays far from the shell get the last, never chosen, owner.
     owner = shell.tree.query(dense, distance_upper_bound=2 * shell.step, workers=-1)[1]
     depth = _SAME_SURFACE * shell.step
-    coarse = _Surface(shell.points, shell.step, depth)
-    fine = _Surface(dense, min(typical_spacing(dense), shell.step), depth)
+    coarse = Surface(shell.points, shell.step, depth)
+    fine = Surface(dense, min(typical_spacing(dense), shell.step), depth)
     patches = []
     for number, copy in enumerate(copies):
         context.progress(0.7 + 0.3 * number / len(copies), "Mirroring")
@@ -116,7 +122,7 @@ def fill(cloud: Cloud, options: MirrorOptions, context: Context) -> Patch:
 
 
 def _new_pieces(
-    copy: _Copy, likely: np.ndarray, evidence: Evidence, surface: _Surface
+    copy: _Copy, likely: np.ndarray, evidence: Evidence, surface: Surface
 ) -> np.ndarray:
     """Which of the shell's points the copy contributes; they join `surface`."""
     shell = evidence.shell

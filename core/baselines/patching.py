@@ -11,8 +11,26 @@ from scanmend.core.raster import Grid
 from scanmend.core.voxels import one_per_voxel
 
 _MOST_PIXELS = 8e6
+_THINNEST_OBJECT = 0.25
 _WALL_REACH = 1.5
 """Metres from the nearest measured point at which an interpolated wall's confidence halves."""
+
+
+def is_wall(xyz: np.ndarray) -> bool:
+    """Whether the points make a sheet across Y, as a facade in its own frame does."""
+    low, high = np.percentile(_some(xyz), [10, 90], axis=0)
+    width, depth, height = high - low
+    return bool(depth < _THINNEST_OBJECT * np.sqrt(width * height))
+
+
+def spans_a_surface(cloud: Cloud) -> bool:
+    """False for points that lie in one spot or along one line."""
+    _, across, along = np.linalg.eigvalsh(np.cov(_some(cloud.xyz).T))
+    return bool(across > 1e-8 * along)
+
+
+def _some(xyz: np.ndarray) -> np.ndarray:
+    return xyz[:: len(xyz) // 50_000 + 1]
 
 
 def fill_grid(wall: Cloud) -> Grid:

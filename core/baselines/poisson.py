@@ -4,7 +4,7 @@ import numpy as np
 import open3d
 
 from scanmend.core.baselines.options import PoissonOptions
-from scanmend.core.baselines.patching import as_patch, blend
+from scanmend.core.baselines.patching import as_patch, blend, is_wall, spans_a_surface
 from scanmend.core.baselines.shell import Shell
 from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
@@ -18,7 +18,6 @@ _NEIGHBOURS = 20
 _DEEPEST_BY_DEFAULT = 9
 _FINEST_SAMPLING = 1 / 2500
 """As a share of the scan's longest side."""
-_THINNEST_OBJECT = 0.25
 
 
 def fill(cloud: Cloud, options: PoissonOptions, context: Context) -> Patch:
@@ -27,7 +26,7 @@ def fill(cloud: Cloud, options: PoissonOptions, context: Context) -> Patch:
 
 def rebuild(cloud: Cloud, xyz: np.ndarray, options: PoissonOptions, context: Context) -> Patch:
     """What `cloud` lacks of the Poisson surface through `xyz`."""
-    if len(cloud) < _FEWEST_POINTS:
+    if len(cloud) < _FEWEST_POINTS or not spans_a_surface(cloud):
         return Patch.empty()
     sides = np.ptp(xyz, axis=0)
     step = max(cloud.spacing, float(sides.max()) * _FINEST_SAMPLING)
@@ -41,7 +40,7 @@ def rebuild(cloud: Cloud, xyz: np.ndarray, options: PoissonOptions, context: Con
     context.progress(0.05, "Estimating normals")
     points = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(xyz.astype(np.float64)))
     points.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(_NEIGHBOURS))
-    if _is_wall(xyz):
+    if is_wall(xyz):
         points.orient_normals_to_align_with_direction([0, -1, 0])
     else:
         _orient_object(points, xyz)
@@ -52,18 +51,11 @@ def rebuild(cloud: Cloud, xyz: np.ndarray, options: PoissonOptions, context: Con
 
     context.progress(0.8, "Sampling the surface")
     surface = _sample(np.asarray(mesh.vertices, np.float32), np.asarray(mesh.triangles), step)
-    if _is_wall(xyz):  # Poisson carries an open sheet on to the edge of its cube.
+    if is_wall(xyz):  # Poisson carries an open sheet on to the edge of its cube.
         inside = (surface.xyz >= xyz.min(0) - step) & (surface.xyz <= xyz.max(0) + step)
         surface = surface.select(inside.all(1))
     farthest = options.trim * float(np.linalg.norm(sides))
     return as_patch(cloud, surface, context, reach=farthest / 3, farthest=farthest)
-
-
-def _is_wall(xyz: np.ndarray) -> bool:
-    """Whether the points make a sheet across Y, as a facade in its own frame does."""
-    low, high = np.percentile(xyz, [10, 90], axis=0)
-    width, depth, height = high - low
-    return bool(depth < _THINNEST_OBJECT * np.sqrt(width * height))
 
 
 def _orient_object(points: "open3d.geometry.PointCloud", xyz: np.ndarray) -> None:

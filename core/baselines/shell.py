@@ -47,12 +47,12 @@ class Shell:
         step = max(_FINEST_STEP, typical_spacing(dense))
         scanned = cKDTree(dense)
         points = dense[one_per_voxel(dense, step)]
-        gap, around = scanned.query(points, min(16, len(dense)))
+        gap, around = scanned.query(points, range(1, min(16, len(dense)) + 1))
         tree = cKDTree(points)
         normals = surface_normals(tree, points, 16)
         # Sliding each point onto its neighbours' plane takes out most of the scanner's noise.
         points += normals * ((dense[around[:, :6]].mean(1) - points) * normals).sum(1)[:, None]
-        distance, neighbours = tree.query(points, min(24, len(points)))
+        distance, neighbours = tree.query(points, range(1, min(24, len(points)) + 1))
         lean = points[neighbours].mean(1) - points
         lean /= np.maximum(distance.mean(1), 1e-9)[:, None]
         bend = -(lean * normals).sum(1)

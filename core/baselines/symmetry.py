@@ -4,7 +4,7 @@ A plane gains where it reflects the scan onto itself. It loses where it reflects
 space that the scanner saw through, or just past a surface that was measured whole.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -16,7 +16,11 @@ _HALF_WIDTH = 2.0
 _CELLS = 96
 _CELL = 2 * _HALF_WIDTH / _CELLS
 _CANDIDATES = 24
-_RIVALRY = 0.4
+_RIVALRY = 0.6
+_SLIDING_ROUND = 5
+_OFF_CENTRE = 0.05
+_ALIKE = 0.27
+"""Radians between two planes that count as parallel."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,16 @@ class Evidence:
             return 4.5 * fit[:, edge].mean(1) - 0.4 * emptied - 0.2 * clashing - 2.6
         return 3.4 * fit.mean(1) - 1.3 * clashing - 4.3
 
+    def overlap(self, plane: Plane, rows: np.ndarray) -> float:
+        """The share of the points that a plane reflects onto the scan, and not just past a rim."""
+        step = self.shell.step
+        distance, met = self.shell.tree.query(
+            plane.reflect(self.points[rows]), distance_upper_bound=2 * step
+        )
+        turned = replace(plane, offset=0.0).reflect(self.normals[rows])
+        is_alike = np.abs((turned * self.normals.take(met, 0, mode="clip")).sum(1)) > 0.7
+        return float(np.mean(is_alike * np.exp(-((distance / step) ** 2))))
+
     def emptiness(self, points: np.ndarray) -> np.ndarray:
         """(N,) from 0, where the scanner cannot have looked, to 1, where it saw through."""
         return self.empty[self._cells(points)]
@@ -108,7 +122,7 @@ class Evidence:
         return (cell[..., 0] * _CELLS + cell[..., 1]) * _CELLS + cell[..., 2]
 
 
-def find_planes(evidence: Evidence) -> list[Plane]:
+def find_planes(evidence: Evidence, most: int) -> list[Plane]:
     """The planes that fit better than any near them, the most trusted first."""
     random = np.random.default_rng(0)
     every = random.permutation(len(evidence.points))
@@ -120,12 +134,12 @@ def find_planes(evidence: Evidence) -> list[Plane]:
         [evidence.merit(grid, np.full(len(grid), step), rows[:160], 0.07) for step in steps]
     )
     step, direction = np.unravel_index(np.argsort(-merit, axis=None)[:3000], merit.shape)
-    starts = _distinct(grid[direction], steps[step], 0.27, 0.15)[:_CANDIDATES]
+    starts = _distinct(grid[direction], steps[step], 0.15)[:_CANDIDATES]
     normals, offsets = grid[direction[starts]], steps[step[starts]]
 
     slack = 0.6 * evidence.shell.step
     each = np.arange(len(normals))
-    for spread in np.geomspace(0.09, 0.006, 9):
+    for number, spread in enumerate(np.geomspace(0.09, 0.006, 9)):
         jitter = random.normal(0, spread, (len(normals), 14, 4)) * (np.arange(14) > 0)[:, None]
         tried, moved = normals[:, None] + jitter[..., :3], offsets[:, None] + jitter[..., 3] / 2
         tried /= np.linalg.norm(tried, axis=2, keepdims=True)
@@ -134,16 +148,38 @@ def find_planes(evidence: Evidence) -> list[Plane]:
         )
         winner = merit.reshape(moved.shape).argmax(1)
         normals, offsets = tried[each, winner], moved[each, winner]
+        if number == _SLIDING_ROUND:
+            # Faces square to a plane fit it anywhere, so small steps find no slope to climb.
+            moved = offsets[:, None] + np.linspace(-0.15, 0.15, 21)
+            merit = evidence.merit(normals.repeat(21, 0), moved.ravel(), rows[:500], slack)
+            offsets = moved[each, merit.reshape(moved.shape).argmax(1)]
 
     odds = evidence.odds(normals, offsets, every[:4000], slack)
     # What a weaker plane adds beyond the best one is right less often than its own fit suggests.
     odds -= _RIVALRY * (odds.max() - odds)
     order = np.argsort(-odds)
-    order = order[_distinct(normals[order], offsets[order], 0.27, 0.15)]
-    return [Plane(normals[row], float(offsets[row]), float(odds[row])) for row in order]
+    kept: list[int] = []
+    for row in order[_distinct(normals[order], offsets[order], np.inf)]:
+        if len(kept) < most and _share_a_point(normals[[*kept, row]], offsets[[*kept, row]]):
+            kept.append(row)
+    planes = [Plane(normals[row], float(offsets[row]), float(odds[row])) for row in kept]
+    return [_settled(plane, evidence, rows[:2000]) for plane in planes]
 
 
-def _distinct(normals: np.ndarray, offsets: np.ndarray, angle: float, shift: float) -> np.ndarray:
+def _share_a_point(normals: np.ndarray, offsets: np.ndarray) -> bool:
+    """All of an object's planes of symmetry pass through its centre of mass."""
+    centre = np.linalg.lstsq(normals, offsets, rcond=0.1)[0]
+    return bool(np.abs(normals @ centre - offsets).max() < _OFF_CENTRE)
+
+
+def _settled(plane: Plane, evidence: Evidence, rows: np.ndarray) -> Plane:
+    """The plane moved to where the scan's rims meet, which the grids are too coarse to show."""
+    shifts = evidence.shell.step * np.array([0, -1, 1, -2, 2, -3, 3]) / 3
+    tried = (replace(plane, offset=plane.offset + shift) for shift in shifts)
+    return max(tried, key=lambda each: evidence.overlap(each, rows))
+
+
+def _distinct(normals: np.ndarray, offsets: np.ndarray, shift: float) -> np.ndarray:
     """The rows of the planes that are unlike every earlier one kept."""
     left, kept = np.arange(len(normals)), []
     while len(left):
@@ -151,5 +187,5 @@ def _distinct(normals: np.ndarray, offsets: np.ndarray, angle: float, shift: flo
         kept.append(first)
         cosine = normals[left] @ normals[first]
         apart = np.abs(offsets[left] * np.sign(cosine) - offsets[first])
-        left = left[(np.abs(cosine) < np.cos(angle)) | (apart > shift)]
+        left = left[(np.abs(cosine) < np.cos(_ALIKE)) | (apart > shift)]
     return np.array(kept)

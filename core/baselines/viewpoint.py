@@ -65,8 +65,8 @@ class View:
         reach = np.linalg.norm(rays, axis=1)
         facing = (rays * shell.normals).sum(1) / reach
         # From the true spot, each shadow lies exactly behind what cast it and leaves no outline.
-        seen = (self.image < _BEHIND).astype(np.uint8)
-        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((2, 2)))
+        hit = (self.image < _BEHIND).astype(np.uint8)
+        seen = cv2.morphologyEx(hit, cv2.MORPH_CLOSE, np.ones((2, 2)))
         outline = (cv2.dilate(seen, np.ones((3, 3))).sum() - seen.sum()) / np.sqrt(seen.sum())
         # A scanner's points thin out with distance and slant.
         expected = np.log(np.maximum(np.abs(facing), 0.15) / reach**2)

@@ -81,7 +81,7 @@ def write_orthoimages(
     owners = elevation.owners(grid)
 
     paths = [path, *(path.with_suffix(f".{layer}{path.suffix}") for layer in layers[1:])]
-    placement = _placement(scan, site, facade, grid) | {"layers": {}}
+    placement: dict[str, Any] = _placement(scan, site, facade, grid) | {"layers": {}}
     sidecar = path.with_name(f"{path.name}.json")
     dots_per_inch = (0.0254 * _PRINT_SCALE / pixel,) * 2
     # No file is replaced until all are written, so that the set never mixes two exports.

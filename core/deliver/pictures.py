@@ -28,6 +28,7 @@ class Pictures:
     before: np.ndarray
     after: np.ndarray
     marked: np.ndarray
+    measured_pixels: int
 
 
 def draw_wall(elevation: Elevation) -> Pictures:
@@ -72,7 +73,7 @@ def _pictures(elevation: Elevation, grid: Grid, before: np.ndarray, after: np.nd
     is_added = (after >= elevation.measured)[..., None]
     tint = np.where(is_added, _ADDED * (0.75 + 0.35 * grey), 110 + 130 * grey)
     marked = np.where((after >= 0)[..., None], tint.clip(0, 255), _PAPER).astype(np.uint8)
-    return Pictures(grid, shaded(before), repaired, marked)
+    return Pictures(grid, shaded(before), repaired, marked, int((before >= 0).sum()))
 
 
 def data_url(image: np.ndarray) -> str:

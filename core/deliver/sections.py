@@ -12,7 +12,7 @@ from scanmend.core.holes import Hole, list_holes
 from scanmend.core.patch import Patch, Source
 from scanmend.core.repair import Site
 from scanmend.core.scan import Scan
-from scanmend.core.voxels import voxel_keys
+from scanmend.core.voxels import one_per_voxel
 
 _LISTED_HOLES = 10
 _TALLEST_PICTURE = 34
@@ -47,23 +47,19 @@ def section(scan: Scan, site: Site, facade: int, added: Patch) -> Section | None
     own = added.select(rows)
     holes = sorted(list_holes(own), key=lambda hole: -hole.area)
     middles = _middles(own)
-    measured_area, added_area = _measured_area(elevation, facade >= 0), float(own.area.sum())
-    summary = f"{area_text(measured_area)} measured, {area_text(added_area)} added."
     if facade >= 0:
-        wall = site.facades[facade]
+        wall, pictures = site.facades[facade], draw_wall(elevation)
         title, shape = f"Facade {facade + 1}", ", curved and shown unrolled" * wall.curved
-        summary = (
-            f"{wall.width:.1f} m wide and {wall.top - wall.bottom:.1f} m high{shape}. {summary}"
-        )
-        labels = {hole.id: points.xyz[middles[hole.id]] for hole in holes[:_LISTED_HOLES]}
-        views = [_figures(draw_wall(elevation), labels)]
+        size = f"{wall.width:.1f} m wide and {wall.top - wall.bottom:.1f} m high{shape}. "
+        pins = {hole.id: points.xyz[middles[hole.id]] for hole in holes[:_LISTED_HOLES]}
+        views = [_figures(pictures, pins)]
+        measured_area = pictures.measured_pixels * pictures.grid.pixel**2
     else:
-        title, views = "Object", []
-        for name, axes in (("Front", (0, 1, 2)), ("Side", (1, 0, 2)), ("Top", (0, 2, 1))):
-            # Swapping two axes mirrors, so the depth axis is reversed with them.
-            xyz = elevation.points.xyz[:, axes] * (1, 1 if name == "Front" else -1, 1)
-            turned = replace(elevation, points=elevation.points.moved_to(xyz))
-            views += [tag("h3", name), _figures(draw_object(turned), {}, across=3)]
+        title, size, views = "Object", "", _object_views(elevation)
+        cell = 1.5 * elevation.spacing  # as a hole's area is counted
+        measured_area = len(one_per_voxel(site.cloud.xyz, cell)) * cell**2
+    added_area = float(own.area.sum())
+    summary = f"{size}{area_text(measured_area)} measured, {area_text(added_area)} added."
     html = tag(
         "section",
         tag("h2", title),
@@ -74,11 +70,14 @@ def section(scan: Scan, site: Site, facade: int, added: Patch) -> Section | None
     return Section(html, measured_area, added_area, len(holes))
 
 
-def _measured_area(elevation: Elevation, on_wall: bool) -> float:
-    """Counted in the same cells as a hole's area."""
-    xyz = elevation.points.xyz[: elevation.measured]
-    size = max(1.5 * elevation.spacing, 0.05 if on_wall else 0)
-    return len(np.unique(voxel_keys(xyz[:, [0, 2]] if on_wall else xyz, size))) * size**2
+def _object_views(elevation: Elevation) -> list[Markup]:
+    views = []
+    for name, axes in (("Front", (0, 1, 2)), ("Side", (1, 0, 2)), ("Top", (0, 2, 1))):
+        # Swapping two axes mirrors, so the depth axis is reversed with them.
+        xyz = elevation.points.xyz[:, axes] * (1, 1 if name == "Front" else -1, 1)
+        turned = replace(elevation, points=elevation.points.moved_to(xyz))
+        views += [tag("h3", name), _figures(draw_object(turned), {}, across=3)]
+    return views
 
 
 def _middles(patch: Patch) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""Lengths typed on the command line."""
+"""Lengths and lists typed on the command line."""
 
 import argparse
 
@@ -8,3 +8,7 @@ def metres(text: str) -> float:
     if not 1e-5 <= value <= 100:
         raise argparse.ArgumentTypeError(f"{text} is not a length from 0.00001 to 100 metres")
     return value
+
+
+def names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
