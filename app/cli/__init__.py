@@ -12,6 +12,7 @@ COMMANDS = {
     "info": "describe a scan",
     "convert": "write a scan in another format",
     "repair": "fill the holes of one or more scans",
+    "register": "lay overlapping scans on each other",
     "compare": "run several methods side by side",
     "ortho": "write a facade's orthoimage",
     "train": "train or fine-tune a network",
