@@ -1,15 +1,19 @@
 """scanmend train: train a network from scratch, or fine-tune a shipped one."""
 
 import argparse
+import json
 from importlib import import_module
 from pathlib import Path
 
 from scanmend.app.cli.messages import say
+from scanmend.core.errors import ScanmendError, WriteError
 
 # Each module has `add_arguments(parser)` and `run(arguments, run)`.
 MODELS = {
     "structure": "train_facade",
     "pix2pix": "train_facade",
+    "partial-conv": "train_facade",
+    **dict.fromkeys(("pcn", "topnet", "foldingnet"), "train_point_net"),
 }
 
 
@@ -36,7 +40,29 @@ def run(arguments: argparse.Namespace) -> int:
     def report(fraction: float, message: str) -> None:
         say(f"{fraction:4.0%} {message}")
 
+    _claim_folder(arguments)
     torch.manual_seed(arguments.seed)
     command = import_module(f"scanmend.app.cli.{MODELS[arguments.model]}")
     command.run(arguments, Run(arguments.folder, arguments.seed, arguments.device, report))
     return 0
+
+
+def _claim_folder(arguments: argparse.Namespace) -> None:
+    """Going on from another run's checkpoints would silently ignore the new data or settings."""
+
+    def described(path: Path) -> list[tuple[str, int]]:
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        return [(file.name, file.stat().st_size) for file in files if file.is_file()]
+
+    may_change = ("folder", "output", "device", "steps")
+    settings = {key: value for key, value in vars(arguments).items() if key not in may_change}
+    text = json.dumps(settings, default=described, indent=1)
+    folder, record = arguments.folder, arguments.folder / "settings.json"
+    if record.exists() and any(folder.rglob("*.checkpoint")) and record.read_text() != text:
+        cure = "give another --folder, or delete this one"
+        raise ScanmendError(f"{folder}: it holds a run with other data or settings; {cure}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        record.write_text(text)
+    except OSError as error:
+        raise WriteError(f"{folder}: {error.strerror}; give another --folder") from error

@@ -7,9 +7,12 @@ import numpy as np
 
 from scanmend.core.simulate import ornament
 from scanmend.core.simulate.dice import Dice
+from scanmend.core.simulate.freeform import FreeformSection
 from scanmend.core.simulate.materials import masonry, paint
 from scanmend.core.simulate.mesh import Material, Mesh, MeshBuilder, Span
 from scanmend.core.simulate.openings import Opening
+
+_TALLEST_FREEFORM = 17
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ def building_front(dice: Dice, width: float, height: float, sections: int | None
         shares = (shares + shares[::-1]) / 2
     widths = (shares / shares.sum() * width).tolist()
     seed, slope = dice.count(0, 1 << 30), dice.pick((0, 0, 0, dice.between(-0.3, 0.3)))
+    has_rhythm = sections is not None or Dice(seed, 0, 2).chance(0.75)
     parts, start = [], 0.0
     for index, wide in enumerate(widths):
         twin = {"terrace": 0, "wings": min(index, count - 1 - index), "mixed": index}[layout]
@@ -40,7 +44,10 @@ def building_front(dice: Dice, width: float, height: float, sections: int | None
         tall = height if twin == 0 or own.chance(0.5) else max(3.5, height * own.between(0.45, 1))
         depth = own.pick((0, 1, 1)) * own.scale(0.04, 1.2) * own.pick((-1, 1)) if twin else 0
         style = Dice(seed) if layout == "wings" or own.chance(0.3) else Dice(seed, twin, 1)
-        part = _Section(style, own, dice, wide, tall).build()
+        if has_rhythm or tall > _TALLEST_FREEFORM:
+            part = _Section(style, own, dice, wide, tall).build()
+        else:
+            part = FreeformSection(own, wide, tall).build()
         if (layout == "wings" and twin != index) or (layout == "terrace" and index & seed & 1):
             part = part.scaled((-1, 1, 1)).placed((wide, 0, 0))
         settled = dice.between(-0.03, 0.03) * (layout != "wings")

@@ -83,7 +83,9 @@ def _crop(dice: Dice, xyz: np.ndarray, height: float) -> np.ndarray:
     plane = float(np.median(xyz[::20, 1]))
     front, back = plane - dice.pick((2, 2, dice.scale(0.15, 1))), plane + dice.scale(0.25, 2)
     bottom = dice.pick((0, 0, 0, dice.between(0, 0.3) * height))
-    return np.flatnonzero((xyz[:, 1] > front) & (xyz[:, 1] < back) & (xyz[:, 2] > bottom))
+    top = dice.pick((np.inf, np.inf, np.inf, dice.between(0.8, 1) * height))
+    _, y, z = xyz.T
+    return np.flatnonzero((y > front) & (y < back) & (z > bottom) & (z < top))
 
 
 def _one_per_voxel(dice: Dice, xyz: np.ndarray, size: float) -> np.ndarray:

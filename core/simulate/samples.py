@@ -20,9 +20,9 @@ class Sample:
 
 
 SAMPLES = {
-    "apartments": Sample("Apartments behind trees", 1, (26, 16), 0.035),
-    "shops": Sample("Shop fronts", 2, (22, 9), 0.03),
-    "office": Sample("Office, intensity only", 3, (24, 20), 0.05, has_colour=False),
+    "apartments": Sample("Apartments behind trees", 14, (26, 16), 0.035),
+    "shops": Sample("Shop fronts", 7, (26, 16), 0.04),
+    "office": Sample("Office, intensity only", 9, (26, 16), 0.05, has_colour=False),
 }
 
 

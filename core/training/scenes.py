@@ -70,7 +70,7 @@ def _shaded(dice: Dice, wall: ScannedWall, recombine: bool) -> Scene:
     seen = used[station_index]
     if dice.chance(0.65):  # as with an occluder so near the wall that no station sees past it
         stations, station_index = stations.mean(0, keepdims=True), station_index * 0
-    share = 0.0 if dice.chance(0.07) else dice.between(0.08, 0.5)
+    share = 0.0 if dice.chance(0.07) else dice.between(0.08, dice.pick((0.45, 0.45, 0.7)))
     shade = cast_shade(dice, truth.xyz, stations, share)
     if (left := seen & ~shade.hides(truth.xyz, station_index)).sum() > _FEWEST_POINTS / 4:
         seen = left
@@ -86,5 +86,6 @@ def _shaded(dice: Dice, wall: ScannedWall, recombine: bool) -> Scene:
     measured, complete = Raster.of(cloud, grid), Raster.of(truth, grid)
     depth = complete.depth.numpy().ravel() * (side * grid.pixel)
     blocked = torch.from_numpy(shade.hides(grid.centres(np.arange(len(depth)), depth)))
-    shadow = (blocked.view(grid.shape) | complete.occupied) & ~measured.occupied
+    # Where another station still saw the wall, it is only sparser, and needs no repair.
+    shadow = (blocked.view(grid.shape) | complete.occupied & ~measured.surface) & ~measured.occupied
     return Scene(cloud, truth, measured, complete, shadow)

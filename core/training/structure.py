@@ -12,7 +12,7 @@ from scanmend.core.training.loop import Run, teach
 from scanmend.core.training.scenes import Scene, Scenes
 from scanmend.core.training.shadow_finder import ShadowLesson, shadow_example
 
-STEPS = 8000
+STEPS = 9000
 
 
 def train(run: Run, steps: int, scenes: Scenes, start: Path | None) -> StructureNetworks:
@@ -29,8 +29,8 @@ def train(run: Run, steps: int, scenes: Scenes, start: Path | None) -> Structure
     teach(ShadowLesson(finder, made), "shadow", steps, run)
     finder.cpu()
     made = examples(2, "chooser", steps // 12, lambda scene: chooser_example(scene, finder))
-    teach(ChooserLesson(chooser, made), "chooser", steps // 2 + 1, run)
+    teach(ChooserLesson(chooser, made), "chooser", steps, run)
     chooser.cpu()
-    made = examples(3, "judge", steps // 4, lambda scene: judge_example(scene, finder, chooser))
+    made = examples(3, "judge", steps // 5, lambda scene: judge_example(scene, finder, chooser))
     teach(JudgeLesson(judge, made), "judge", steps, run)
     return networks

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from scanmend.core.facade import images
 from scanmend.core.facade.raster import Raster, bell
@@ -12,6 +13,9 @@ from scanmend.core.nets.structure import ShadowFinder
 
 _WORTH_A_LOOK = 0.15
 _AT_SHADOW_EDGE = 0.6
+_WIDE_GAP = 2.3
+"""From a measured point, in spacings."""
+_CROWDED = 0.38
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,29 @@ class KnownWall:
     def open_to_repair(self) -> Tensor:
         """The possible shadows, with a rim of measured pixels to join them to."""
         return images.dilate(self.shadow > _WORTH_A_LOOK)
+
+    @cached_property
+    def density(self) -> Tensor:
+        """Points a pixel on flat, unshaded surface, carried into the gaps."""
+        return self._on_plain_surface(self.raster.surface)
+
+    @cached_property
+    def density_where_occupied(self) -> Tensor:
+        return self._on_plain_surface(self.raster.occupied)
+
+    def _on_plain_surface(self, counted: Tensor) -> Tensor:
+        raster = self.raster
+        is_odd = ~raster.surface | (self.shadow > 0.5) | (raster.back - raster.depth > 1)
+        weights = (~images.dilate(is_odd) + 0.01) * counted
+        return images.spread(raster.count[None], weights, 16, 0.05)[0]
+
+    def worth_filling(self, is_hidden: Tensor) -> Tensor:
+        """Without the specks that are no wider than the gaps between the scan's own points, and
+        with the measured pixels at each shadow's edge, which may lack part of their points."""
+        crowd = functional.avg_pool2d(is_hidden[None].float(), 5, 1, 2)[0]
+        is_wide = self.raster.distance * self.density.sqrt() > _WIDE_GAP
+        is_hidden = is_hidden & images.dilate(is_hidden & (is_wide | (crowd > _CROWDED)))
+        return is_hidden | images.dilate(is_hidden) & self.raster.occupied
 
     @cached_property
     def edges(self) -> Tensor:

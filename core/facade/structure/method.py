@@ -61,8 +61,7 @@ def _fill_tile(options: StructureOptions, cloud: Cloud, grid: Grid, context: Con
     image = briefing.image()
     logits, overview = (each[0] for each in networks.judge.look(image[None]))
     is_hidden = overruled(logits.sigmoid(), said).masked_fill(raster.occupied, 0) > 0.5
-    # A measured pixel at a shadow's edge may lack part of its points.
-    is_wanted = is_hidden | images.dilate(is_hidden) & raster.occupied
+    is_wanted = wall.worth_filling(is_hidden)
     is_wanted &= torch.from_numpy(grid.mask_of(context.region or grid.box)).to(device)
     columns = Columns(cloud, raster)
     probes = propose_probes(raster, columns, votes, briefing.onward)

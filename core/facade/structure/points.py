@@ -15,6 +15,9 @@ from scanmend.core.facade.structure.votes import Votes
 from scanmend.core.patch import Patch, Source
 
 _HALF_LAYER = 0.65
+_MOST_SHARE = 1.5
+_LEAST_DENSITY = 0.7
+"""Points a pixel: fewer would leave parts of the surface a whole pixel from any point."""
 _CLEARANCE = 0.9
 """From a measured point, in spacings."""
 # Steps of the plastic-number sequence, whose first n points spread evenly for any n.
@@ -30,13 +33,17 @@ def make_points(
     confidence: Tensor,
 ) -> Patch:
     raster, grid = wall.raster, wall.raster.grid
-    pixel, density = votes.pixels[probes.gap], _density(wall)
+    pixel = votes.pixels[probes.gap]
     near, far = probes.source_depth - _HALF_LAYER, probes.source_depth + _HALF_LAYER
     start, available = columns.between(probes.source, near, far)
-    wanted = images.take(density, pixel)
-    share = torch.where(probes.is_copy, available / images.take(density, probes.source), 1)
-    dither = _noise(pixel, 0)
-    count = (wanted * share + dither).long().clamp(min=1)
+    wanted = images.take(wall.density, pixel)
+    usual = images.take(wall.density_where_occupied, probes.source)
+    share = torch.where(probes.is_copy, (available / usual).clamp(max=_MOST_SHARE), 1)
+    dither = (pixel % grid.columns * _EVEN_STEPS[0] + pixel // grid.columns * _EVEN_STEPS[1]) % 1
+    count = ((wanted * share).clamp(min=_LEAST_DENSITY) + dither).long()
+    # A measured pixel is topped up only where it is short by more than chance.
+    has = images.take(raster.count, pixel)
+    count *= (has == 0) | (has < wanted - 1.5 * wanted.sqrt())
 
     # One row a point from here on. A copy takes evenly many of the source's points; the rest, and
     # all of a probe that is no copy, are spread over the pixel.
@@ -82,15 +89,6 @@ def _noise(pixel: Tensor, stream: int) -> Tensor:
     """From 0 to 1, and the same for a pixel on every run and device."""
     mixed = (pixel + 7919 * stream) * 2_654_435_761 % (1 << 31)
     return (mixed ^ mixed >> 13) * 1_274_126_177 % (1 << 31) // (1 << 15) / 65536
-
-
-def _density(wall: KnownWall) -> Tensor:
-    """Points a pixel on flat, unshaded surface, carried into the gaps."""
-    raster = wall.raster
-    is_plain = ~images.dilate(
-        ~raster.surface | (wall.shadow > 0.5) | (raster.back - raster.depth > 1)
-    )
-    return images.spread(raster.count[None], is_plain + 0.01 * raster.occupied, 16, 0.05)[0]
 
 
 def _blended_looks(wall: KnownWall, votes: Votes, probes: Probes) -> Tensor:
