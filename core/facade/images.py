@@ -1,5 +1,6 @@
 """Operations on images with gaps. Images are (..., rows, columns) tensors."""
 
+import numpy as np
 import torch
 from scipy import ndimage
 from torch import Tensor
@@ -29,6 +30,13 @@ def nearest(mask: Tensor) -> tuple[Tensor, Tensor]:
     )
     index = torch.from_numpy(row * mask.shape[1] + column).long()
     return torch.from_numpy(distance).float().to(mask.device), index.to(mask.device)
+
+
+def joined_to(anchor: Tensor, mask: Tensor) -> Tensor:
+    """The pixels of `mask` from which a path within it leads to one of `anchor`."""
+    labels = ndimage.label((anchor | mask).cpu().numpy(), np.ones((3, 3)))[0]
+    parts = torch.from_numpy(labels).to(mask.device)
+    return mask & take(torch.bincount(parts[anchor], minlength=labels.max() + 1)[None] > 0, parts)
 
 
 def take(image: Tensor, index: Tensor) -> Tensor:

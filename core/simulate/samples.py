@@ -20,8 +20,8 @@ class Sample:
 
 
 SAMPLES = {
-    "apartments": Sample("Apartments behind trees", 14, (26, 16), 0.035),
-    "shops": Sample("Shop fronts", 7, (26, 16), 0.04),
+    "apartments": Sample("Apartments behind trees", 14, (26, 16), 0.03),
+    "shops": Sample("Shop fronts", 7, (26, 16), 0.035),
     "office": Sample("Office, intensity only", 9, (26, 16), 0.05, has_colour=False),
 }
 

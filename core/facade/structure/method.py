@@ -69,6 +69,7 @@ def _fill_tile(options: StructureOptions, cloud: Cloud, grid: Grid, context: Con
     if not len(probes):
         return Patch.empty()
     confidence, nudge = _weigh(networks.judge, briefing, image, overview, probes)
+    confidence = _doubted_where_afloat(confidence, pixels[probes.gap], raster)
     confidence = _insisted(confidence, pixels[probes.gap], said, grid, context)
 
     context.progress(0.85, "Placing points")
@@ -90,6 +91,14 @@ def _weigh(
         results.append(judge.weigh(context, own, briefing.about(some)))
     logit, nudge = map(torch.cat, zip(*results, strict=True))
     return logit.sigmoid(), nudge
+
+
+def _doubted_where_afloat(confidence: Tensor, pixel: Tensor, raster: Raster) -> Tensor:
+    """Masonry does not float: a piece that nothing joins to the measured wall is unlikely."""
+    is_likely = torch.zeros_like(raster.occupied)
+    is_likely.view(-1)[pixel[confidence > 0.5]] = True
+    is_afloat = is_likely & ~images.joined_to(raster.surface, is_likely)
+    return confidence * (1 - 0.5 * images.take(is_afloat, pixel))
 
 
 def _insisted(

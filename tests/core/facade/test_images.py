@@ -37,3 +37,9 @@ def test_relief_is_measured_from_a_leaning_wall(plain_wall):
     relief = images.take(raster.relief, raster.point_pixel).numpy() * 0.05
     assert abs(relief[plain_wall.in_panel(truth.xyz, 0.06)] - 0.2).max() < 0.025
     assert abs(relief[~plain_wall.in_panel(truth.xyz, -0.06)]).max() < 0.025
+
+
+def test_only_what_touches_the_anchor_is_joined_to_it():
+    anchor = torch.tensor([[1, 0, 0, 0, 0], [0, 0, 0, 0, 0]]).bool()
+    mask = torch.tensor([[0, 0, 1, 0, 1], [0, 1, 0, 0, 1]]).bool()
+    assert images.joined_to(anchor, mask).int().tolist() == [[0, 0, 1, 0, 0], [0, 1, 0, 0, 0]]
