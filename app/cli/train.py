@@ -13,6 +13,8 @@ MODELS = {
     "structure": "train_facade",
     "pix2pix": "train_facade",
     "partial-conv": "train_facade",
+    "spcnet": "train_spcnet",
+    "spcnet-benchmark": "train_shapenet",
     **dict.fromkeys(("pcn", "topnet", "foldingnet"), "train_point_net"),
 }
 
