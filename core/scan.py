@@ -39,6 +39,8 @@ class Scan:
     """(S, 3) float64 scanner positions."""
     station_index: np.ndarray | None = None
     """(N,) each point's row in `stations`; -1 where it has none, as an added point."""
+    moves: tuple[tuple[str, tuple[tuple[float, ...], ...]], ...] = ()
+    """Each registered file's name, and the 4 × 4 matrix that moved its points."""
     source: Path | None = None
     header: Any = None
     """What the source's format needs to write the same kind of file again."""

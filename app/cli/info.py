@@ -43,6 +43,7 @@ def _facts(scan: Scan) -> dict[str, Any]:
         "height_unit": scan.height_unit and unit_name(scan.height_unit),
         "up": scan.up,
         "stations": scan.stations.tolist(),
+        "moves": [{"file": name, "matrix": matrix} for name, matrix in scan.moves],
     }
 
 
@@ -62,4 +63,7 @@ def _table(facts: dict[str, Any]) -> str:
         ("Stations", str(len(facts["stations"]) or "none")),
     ]
     rows += [("", " ".join(f"{each:.{digits}f}" for each in at)) for at in facts["stations"]]
+    for move in facts["moves"]:
+        rows.append(("Moved", move["file"]))
+        rows += [("", " ".join(f"{each:.9f}" for each in row)) for row in move["matrix"]]
     return "\n".join(f"{label:10}{value}" for label, value in rows)

@@ -24,6 +24,7 @@ def describe(scan: Scan, *, without: tuple[str, ...] = (), copies: Sequence[str]
         "copies": list(copies),
         "up": "y" if scan.up == "y" else None,
         "stations": scan.stations.tolist(),
+        "moves": scan.moves,
     }
     stated = {name: value for name, value in facts.items() if value and name not in without}
     # Spaces are escaped because readers of comments trim them.
@@ -53,6 +54,10 @@ def _restored(scan: Scan, facts: dict[str, Any]) -> Scan:
         unit=units.get("unit", scan.unit),
         height_unit=units.get("height_unit", scan.height_unit),
         up="y" if facts.get("up") == "y" else "z",
+        moves=tuple(
+            (str(name), tuple(map(tuple, np.array(matrix, np.float64).reshape(4, 4).tolist())))
+            for name, matrix in facts.get("moves", ())
+        ),
     )
     if "stations" not in facts:
         return scan

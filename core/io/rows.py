@@ -119,7 +119,7 @@ def _arrow(block: bytes, layout: Layout) -> pa.Table | None:
     wanted = {name: _arrow_type(layout.types.get(name)) for name in layout.names if name}
     try:
         table = csv.read_csv(
-            pa.py_buffer(block),
+            _owned_by_arrow(block),
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=dialect.delimiter),
             csv.ConvertOptions(
@@ -140,6 +140,13 @@ def _arrow(block: bytes, layout: Layout) -> pa.Table | None:
         return table
     except pa.ArrowInvalid:
         return None
+
+
+def _owned_by_arrow(block: bytes) -> pa.Buffer:
+    """Arrow's threads abort the process if they release Python's memory as Python exits."""
+    buffer = pa.allocate_buffer(len(block))
+    memoryview(buffer).cast("B")[:] = block
+    return buffer
 
 
 def _arrow_type(dtype: np.dtype | None) -> pa.DataType:
@@ -191,7 +198,8 @@ def _blame(rows: list[bytes], lines: Lines, layout: Layout) -> Exception:
         low, high = (middle, high) if fine else (low, middle)
     cells, width = layout.dialect.split(rows[low].decode()), len(layout.names)
     if len(cells) != width:
-        cut = len(cells) < width and low == len(rows) - 1 and lines.at_end
+        last = low == len(rows) - 1 and lines.at_end
+        cut = last and len(cells) < width and any(map(layout.dialect.is_number, cells[:2]))
         cause = f"has {len(cells)} value{'s' * (len(cells) != 1)} where {width} are expected"
         if cut:
             return lines.error(f"{cause}: the file is cut short", "export or copy it again", low)

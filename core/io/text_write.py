@@ -43,6 +43,7 @@ def _left_out(export: Export) -> list[str]:
         f"the unit ({unit_name(scan.unit or 1)})": scan.unit,
         "the up axis (Y)": scan.up == "y",
         "the station positions": len(scan.stations),
+        "the record of the registration": scan.moves,
         "the fields' types": scan.fields,
     }
     missing = [name for name, present in facts.items() if present]

@@ -91,6 +91,15 @@ def test_a_second_repair_still_knows_what_was_measured(tmp_path, wall, suffix):
 
 
 @pytest.mark.parametrize("suffix", [".ply", ".las", ".e57", ".csv"])
+def test_a_registration_is_recorded_or_named(tmp_path, wall, suffix):
+    matrix = tuple(map(tuple, np.random.default_rng(0).random((4, 4)).tolist()))
+    moves = (("Église 2.e57", matrix),)
+    notes = write(tmp_path / f"a{suffix}", replace(wall, moves=moves))
+    kept = read(tmp_path / f"a{suffix}").moves == moves
+    assert kept == (suffix != ".csv") == ("registration" not in " ".join(notes))
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".las", ".e57", ".csv"])
 def test_64_bit_integers_survive_or_are_named(tmp_path, suffix):
     stamps = np.array([1_700_000_000_123_456_789, 1_700_000_000_123_456_790])
     notes = write(tmp_path / f"a{suffix}", Scan(np.eye(3)[:2], {"stamp": stamps}))
