@@ -8,7 +8,8 @@ from scanmend.core.baselines import options as baseline
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
-from scanmend.core.facade.options import Pix2PixOptions, StructureOptions
+from scanmend.core.facade.options import LearnedOptions, Pix2PixOptions, StructureOptions
+from scanmend.core.objects.options import SpcNetOptions
 from scanmend.core.options import Options
 from scanmend.core.patch import Patch
 
@@ -56,6 +57,16 @@ _METHODS = (
         threshold=0.5,
     ),
     Method(
+        "spcnet",
+        "SPCNet",
+        "Completes an object step by step (Hu et al. 2022), with detail from its symmetry.",
+        ("object",),
+        SpcNetOptions,
+        "objects.spcnet",
+        "torch",
+        threshold=0.2,
+    ),
+    Method(
         "mirror",
         "Mirror",
         "Reflects an object in the planes of symmetry that its scan supports.",
@@ -100,6 +111,43 @@ _METHODS = (
         baseline.HybridOptions,
         "baselines.hybrid",
         "open3d",
+    ),
+    Method(
+        "partial-conv",
+        "Partial convolution",
+        "Inpaints the shadows that you mark, or else those that it detects (Liu et al. 2018).",
+        ("facade",),
+        LearnedOptions,
+        "baselines.partial_conv",
+        "torch",
+        threshold=0.5,
+    ),
+    Method(
+        "pcn",
+        "PCN",
+        "Predicts a coarse whole shape and folds patches onto it (Yuan et al. 2018).",
+        ("facade", "object"),
+        baseline.PcnOptions,
+        "baselines.point_nets",
+        "torch",
+    ),
+    Method(
+        "topnet",
+        "TopNet",
+        "Grows the whole shape as a tree of points (Tchapmi et al. 2019).",
+        ("facade", "object"),
+        baseline.TopNetOptions,
+        "baselines.point_nets",
+        "torch",
+    ),
+    Method(
+        "foldingnet",
+        "FoldingNet",
+        "Folds one sheet of points into the whole shape (Yang et al. 2018).",
+        ("facade", "object"),
+        baseline.FoldingNetOptions,
+        "baselines.point_nets",
+        "torch",
     ),
 )
 METHODS = {method.name: method for method in _METHODS}

@@ -12,7 +12,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.raster import Grid
+from scanmend.core.raster import ImageGrid
 from scanmend.core.voxels import one_per_voxel, voxel_keys
 
 Region = Callable[[np.ndarray], np.ndarray]
@@ -137,7 +137,7 @@ class Reference:
             return self.holes
         if not self.on_wall or not len(self.missing):
             return lambda points: np.ones(len(points), bool)
-        grid = Grid.around(self.missing, 2 * self.tolerance)
+        grid = ImageGrid.around(self.missing, 2 * self.tolerance)
         lacking = grid.front_points(self.missing) >= 0
         outline = ndimage.binary_fill_holes(ndimage.binary_closing(lacking, iterations=2) | lacking)
         outline &= lacking | (grid.front_points(self.measured) < 0)

@@ -9,7 +9,7 @@ _NOTHING = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
-class Grid:
+class ImageGrid:
     """Square pixels over a wall, as seen from outside: row 0 at the top, column 0 at the left."""
 
     left: float
@@ -20,13 +20,15 @@ class Grid:
     columns: int
 
     @classmethod
-    def covering(cls, left: float, bottom: float, right: float, top: float, pixel: float) -> "Grid":
+    def covering(
+        cls, left: float, bottom: float, right: float, top: float, pixel: float
+    ) -> "ImageGrid":
         """The grid whose top left corner is that of the rectangle."""
         rows, columns = int((top - bottom) / pixel) + 1, int((right - left) / pixel) + 1
         return cls(float(left), float(top), float(pixel), rows, columns)
 
     @classmethod
-    def around(cls, xyz: np.ndarray, pixel: float) -> "Grid":
+    def around(cls, xyz: np.ndarray, pixel: float) -> "ImageGrid":
         """The grid that holds all (N, 3) wall points, the outermost at pixels' centres."""
         x, z, half = xyz[:, 0], xyz[:, 2], pixel / 2
         left, top = float(x.min()) - half, float(z.max()) + half
@@ -58,6 +60,9 @@ class Grid:
             depth = np.clip(np.nan_to_num(part[:, 1]) * 1e4, -2e9, 2e9).astype(np.int64)
             np.minimum.at(keys, self.cells(part), depth << 32 | np.arange(len(part)) + start)
         return keys[:-1].astype(np.int32).reshape(self.shape)
+
+
+Grid = ImageGrid
 
 
 def close_gaps(front: np.ndarray, reach: float) -> np.ndarray:

@@ -48,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.page and arguments.small:
+        raise WriteError(f"{arguments.page}: a small run's figures mean nothing; leave out --page")
     if arguments.page:
         _around_tables(arguments.page, arguments.suite)  # to fail before the long run
     with ProgressLine() as progress, disposable_workers() as apart:

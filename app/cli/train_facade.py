@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace, run: "Run") -> None:
     if arguments.steps is not None and arguments.steps < 1:
         raise ScanmendError(f"--steps is {arguments.steps}: give 1 or more")
     check_destination(arguments.output, [])
-    trainer = import_module(f"scanmend.core.training.{arguments.model}")
+    trainer = import_module(f"scanmend.core.training.{arguments.model.replace('-', '_')}")
     walls = _walls_in(arguments.scans, arguments) if arguments.scans else []
     steps = arguments.steps or round(trainer.STEPS * (_FINE_TUNING_SHARE if walls else 1))
     start = arguments.start or (shipped(arguments.model) if walls else None)

@@ -1,1 +1,1 @@
-"""The methods that need no training, one module each."""
+"""The methods that the default ones are compared with."""

@@ -11,7 +11,7 @@ from scanmend.core.baselines.patching import as_patch, blend, fill_grid, marked
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.patch import Patch
-from scanmend.core.raster import Grid
+from scanmend.core.raster import ImageGrid
 
 _RADIUS_IN_PIXELS = 3
 
@@ -28,7 +28,7 @@ def cover_holes(wall: Cloud, options: HoleFillOptions, context: Context) -> Clou
     context.progress(0.0, "Triangulating")
     grid = fill_grid(wall)
     radius = options.circumradius or _RADIUS_IN_PIXELS * grid.pixel
-    coarse = Grid.around(wall.xyz, max(grid.pixel, min(2 * grid.pixel, radius / 1.5)))
+    coarse = ImageGrid.around(wall.xyz, max(grid.pixel, min(2 * grid.pixel, radius / 1.5)))
     front = coarse.front_points(wall.xyz)
     # A large empty circle touches only points that border on a gap, so the rest need no triangles.
     by_gap = cv2.dilate((front < 0).astype(np.uint8), np.ones((3, 3)), borderValue=(1,)) > 0

@@ -1,6 +1,7 @@
 """The baselines' options, importable without their libraries."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from scanmend.core.options import Options, option
 
@@ -56,3 +57,24 @@ class MirrorOptions(Options):
     most_planes: int = option(
         6, "Most planes", "how many planes of symmetry may be used, the best first", (1, 12)
     )
+
+
+@dataclass(frozen=True)
+class PointNetOptions(Options):
+    network: ClassVar[str]
+    upsample: bool = option(
+        True, "Upsample", "make a surface of the 1,024 predicted points, as dense as the scan"
+    )
+    weights: str = option("", "Weights file", "weights from `scanmend train`, for the shipped ones")
+
+
+class PcnOptions(PointNetOptions):
+    network = "pcn"
+
+
+class TopNetOptions(PointNetOptions):
+    network = "topnet"
+
+
+class FoldingNetOptions(PointNetOptions):
+    network = "foldingnet"

@@ -7,7 +7,7 @@ from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Sight
 from scanmend.core.outline import within
 from scanmend.core.patch import Patch, Source
-from scanmend.core.raster import Grid
+from scanmend.core.raster import ImageGrid
 from scanmend.core.voxels import one_per_voxel
 
 _MOST_PIXELS = 8e6
@@ -33,10 +33,12 @@ def _some(xyz: np.ndarray) -> np.ndarray:
     return xyz[:: len(xyz) // 50_000 + 1]
 
 
-def fill_grid(wall: Cloud) -> Grid:
+def fill_grid(wall: Cloud) -> ImageGrid:
     """Pixels over a wall, as fine as its points."""
     width, _, height = np.ptp(wall.xyz, axis=0)
-    return Grid.around(wall.xyz, max(wall.spacing, float(np.sqrt(width * height / _MOST_PIXELS))))
+    return ImageGrid.around(
+        wall.xyz, max(wall.spacing, float(np.sqrt(width * height / _MOST_PIXELS)))
+    )
 
 
 def marked(xyz: np.ndarray, context: Context, verdict: str) -> np.ndarray:
@@ -60,9 +62,10 @@ def as_patch(
     surface: Cloud,
     context: Context,
     reach: float = _WALL_REACH,
+    closest: float = 0.0,
     farthest: float = np.inf,
 ) -> Patch:
-    """The part of an interpolated `surface` that `cloud` lacks, out to `farthest` from it.
+    """The part of an interpolated `surface` that `cloud` lacks, from `closest` to `farthest` away.
 
     Confidence halves with each `reach` from the nearest measured point, which also lends its
     colour and intensity where the surface has none.
@@ -72,7 +75,7 @@ def as_patch(
         return Patch.empty()
     # Searching all the points is quick only nearby, and from afar a thinned scan answers as well.
     close = cKDTree(cloud.xyz, balanced_tree=False).query(
-        surface.xyz, distance_upper_bound=cloud.spacing, workers=-1
+        surface.xyz, distance_upper_bound=max(closest, cloud.spacing), workers=-1
     )[0]
     surface = surface.select(np.isinf(close))
     thinned = cloud.select(one_per_voxel(cloud.xyz, 3 * cloud.spacing))

@@ -10,7 +10,7 @@ from scanmend.core.baselines.patching import as_patch, fill_grid
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.patch import Patch
-from scanmend.core.raster import Grid, close_gaps
+from scanmend.core.raster import ImageGrid, close_gaps
 
 _MOST_POINTS = 200_000
 _VOTERS = 4000
@@ -24,7 +24,7 @@ def fill(cloud: Cloud, options: PlaneFitOptions, context: Context) -> Patch:
     """Each gap goes to the plane that encloses it and has the most points around it."""
     if len(cloud) < 3:
         return Patch.empty()
-    grid, coarse = fill_grid(cloud), Grid.around(cloud.xyz, _SUPPORT_CELL)
+    grid, coarse = fill_grid(cloud), ImageGrid.around(cloud.xyz, _SUPPORT_CELL)
     row, column = np.nonzero(close_gaps(grid.front_points(cloud.xyz), 1) < 0)
     spots = grid.centres(row, column)
     spot_cells = coarse.cells(spots)
@@ -67,12 +67,12 @@ def find_planes(cloud: Cloud, options: PlaneFitOptions) -> Iterator[tuple[np.nda
         yield np.linalg.eigh(np.cov(plane.xyz.T))[1][:, 0], plane
 
 
-def _density(xyz: np.ndarray, grid: Grid) -> np.ndarray:
+def _density(xyz: np.ndarray, grid: ImageGrid) -> np.ndarray:
     counts = np.bincount(grid.cells(xyz), minlength=grid.rows * grid.columns).astype(np.float32)
     return cv2.GaussianBlur(counts.reshape(grid.shape), (0, 0), _SUPPORT_REACH / grid.pixel).ravel()
 
 
-def _hull(xyz: np.ndarray, grid: Grid) -> np.ndarray:
+def _hull(xyz: np.ndarray, grid: ImageGrid) -> np.ndarray:
     row, column = np.divmod(grid.cells(xyz), grid.columns)
     outline = cv2.convexHull(np.column_stack([column, row]).astype(np.int32))
     return cv2.fillConvexPoly(np.zeros(grid.shape, np.uint8), outline, (1,)) > 0

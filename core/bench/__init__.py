@@ -1,5 +1,7 @@
 """Benchmarks. A suite is a module with `run(settings, progress) -> list[Table]`."""
 
+import os
+import platform
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -10,7 +12,9 @@ from scanmend.core.progress import Progress, silent
 
 SUITES = {
     "facades": "the facade paper's tables, on simulated facades",
-    "speed": "repair and file reading beside their peers",
+    "scans": "every facade method on a folder of your own well-measured scans",
+    "shapenet": "the SPCNet paper's tables, on the ShapeNet-Part files in DATA",
+    "speed": "repair, files and the window beside their peers",
     "structure": "the structure method's parts, confidence and restraint",
 }
 
@@ -28,7 +32,7 @@ class Settings:
     weights: Path | None = None
     """In place of those that the suite would load."""
     rows: Sequence[str] = ()
-    """The only rows to measure, in a suite that keeps its rows; all of them if empty."""
+    """The only rows to measure, in a suite that keeps its rows. If empty: all that are not kept."""
     cache: Path | None = None
     """The folder in which such a suite keeps them."""
     apart: Callable[..., Any] = _run_here
@@ -53,6 +57,17 @@ class Table:
 
 def run_suite(name: str, settings: Settings, progress: Progress = silent) -> list[Table]:
     return import_module(f"{__name__}.{name}").run(settings, progress)
+
+
+def hardware(settings: Settings) -> str:
+    """A sentence for a table of times."""
+    import psutil
+
+    memory = psutil.virtual_memory().total / 2**30
+    return (
+        f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, "
+        f"{memory:.0f} GB, `--device {settings.device}`."
+    )
 
 
 def _is_numeric(column: Sequence[str | float | None]) -> bool:

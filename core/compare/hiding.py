@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.raster import Grid, close_gaps
+from scanmend.core.raster import ImageGrid, close_gaps
 
 _HIDDEN_SHARE = 0.15
 _MOST_REGIONS = 12
@@ -23,7 +23,7 @@ _BALLS = 3
 class Stencil:
     """Hidden regions of a wall's elevation."""
 
-    grid: Grid
+    grid: ImageGrid
     mask: np.ndarray
     like_real_holes: bool
 
@@ -67,7 +67,7 @@ def hide_on_wall(wall: Cloud, added: np.ndarray | None = None) -> Stencil:
     """
     width, _, height = np.ptp(wall.xyz, axis=0)
     pixel = max(0.1, 1.5 * wall.spacing, float(np.sqrt(width * height / _MOST_PIXELS)))
-    grid = Grid.around(wall.xyz, pixel)
+    grid = ImageGrid.around(wall.xyz, pixel)
     measured = close_gaps(grid.front_points(wall.xyz), 1) >= 0
     gaps = ~measured if added is None else close_gaps(grid.front_points(added), 1) >= 0
     holes, shapes = _holes(gaps, _SMALLEST_HOLE / pixel**2, sure=added is not None)

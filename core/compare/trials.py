@@ -130,6 +130,10 @@ def hidden_trial(
     return Trial(reduced, tuple(parts), hidden=True, description=description)
 
 
+def wall_tolerance(truth: Cloud) -> float:
+    return max(WALL_TOLERANCE, truth.spacing if len(truth) else 0)
+
+
 def _walls(site: Site) -> list[int]:
     return [index for index, facade in enumerate(site.facades) if not facade.left_out]
 
@@ -140,7 +144,7 @@ def _part(
     if tolerance is None and facade < 0:
         tolerance = max(OBJECT_TOLERANCE * float(np.ptp(truth.xyz, axis=0).max()), truth.spacing)
     elif tolerance is None:
-        tolerance = max(WALL_TOLERANCE, truth.spacing if len(truth) else 0)
+        tolerance = wall_tolerance(truth)
     return Part(facade, measured, truth, tolerance, holes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.compare.trials import in_frame_of
 from scanmend.core.patch import Patch
-from scanmend.core.raster import Grid, close_gaps
+from scanmend.core.raster import ImageGrid, close_gaps
 from scanmend.core.repair import Site
 from scanmend.core.scan import Scan
 
@@ -41,7 +41,7 @@ class Elevation:
     def before(self) -> "Elevation":
         return Elevation(self.points.select(slice(self.measured)), self.measured, self.spacing)
 
-    def owners(self, grid: Grid, reach: float = 0.0) -> np.ndarray:
+    def owners(self, grid: ImageGrid, reach: float = 0.0) -> np.ndarray:
         """(rows, columns): the row in `points` that each pixel shows; -1 for none.
 
         A measured point shows rather than an added one. Points also cover the gaps between

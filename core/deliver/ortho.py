@@ -15,7 +15,7 @@ from scanmend.core.errors import WriteError
 from scanmend.core.facade.frame import lengths_along
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, silent
-from scanmend.core.raster import Grid, paint
+from scanmend.core.raster import ImageGrid, paint
 from scanmend.core.repair import Site
 from scanmend.core.scan import Scan
 
@@ -71,7 +71,7 @@ def write_orthoimages(
     layers = list(dict.fromkeys([*(layers or layers_of(scan)), *marked]))
     wall = site.facades[facade]
     pixel = pixel or float(f"{elevation.spacing:.2g}")
-    grid = Grid.covering(0, wall.bottom, wall.width, wall.top, pixel)
+    grid = ImageGrid.covering(0, wall.bottom, wall.width, wall.top, pixel)
     if grid.rows * grid.columns > MOST_PIXELS:
         finest = 1.05 * np.sqrt(wall.area / MOST_PIXELS)
         raise WriteError(
@@ -120,7 +120,7 @@ def _layer(
     return paint(owners, levels, 0), {"offset": float(first) - step, "step": step, "empty": 0}
 
 
-def _placement(scan: Scan, site: Site, facade: int, grid: Grid) -> dict[str, Any]:
+def _placement(scan: Scan, site: Site, facade: int, grid: ImageGrid) -> dict[str, Any]:
     wall = site.facades[facade]
 
     def world(column: float, row: float, depth: float = 0.0) -> list[float]:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from scanmend.core.deliver.elevation import Elevation
-from scanmend.core.raster import Grid, paint
+from scanmend.core.raster import ImageGrid, paint
 
 _WALL_PIXELS = 1400
 _OBJECT_PIXELS = 520
@@ -24,7 +24,7 @@ _ADDED = np.array([240, 125, 20])
 class Pictures:
     """Three (rows, columns, 3) uint8 images on one grid."""
 
-    grid: Grid
+    grid: ImageGrid
     before: np.ndarray
     after: np.ndarray
     marked: np.ndarray
@@ -34,7 +34,7 @@ class Pictures:
 def draw_wall(elevation: Elevation) -> Pictures:
     width, _, height = np.ptp(elevation.points.xyz, axis=0)
     pixel = max(float(max(width, height)) / _WALL_PIXELS, elevation.spacing / 2)
-    grid = Grid.around(elevation.points.xyz, pixel)
+    grid = ImageGrid.around(elevation.points.xyz, pixel)
     before, after = (each.owners(grid, _PINHOLE) for each in (elevation.before(), elevation))
     return _pictures(elevation, grid, before, after)
 
@@ -44,7 +44,9 @@ def draw_object(elevation: Elevation) -> Pictures:
     xyz = elevation.points.xyz
     low, high = np.percentile(xyz, [0.02, 99.98], axis=0)
     side, (x, _, z) = 1.06 * float((high - low).max()), (low + high) / 2
-    grid = Grid(x - side / 2, z + side / 2, side / _OBJECT_PIXELS, _OBJECT_PIXELS, _OBJECT_PIXELS)
+    grid = ImageGrid(
+        x - side / 2, z + side / 2, side / _OBJECT_PIXELS, _OBJECT_PIXELS, _OBJECT_PIXELS
+    )
     radius = int(np.clip(round(elevation.spacing / grid.pixel), 1, 12))
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
@@ -60,7 +62,9 @@ def draw_object(elevation: Elevation) -> Pictures:
     return _pictures(elevation, grid, discs(xyz[: elevation.measured]), discs(xyz))
 
 
-def _pictures(elevation: Elevation, grid: Grid, before: np.ndarray, after: np.ndarray) -> Pictures:
+def _pictures(
+    elevation: Elevation, grid: ImageGrid, before: np.ndarray, after: np.ndarray
+) -> Pictures:
     colours, depth = _colours(elevation), elevation.points.xyz[:, 1]
     relief = 0.55 if elevation.points.colour is None else 0.25
 

@@ -34,3 +34,10 @@ def test_a_page_with_no_place_for_the_tables_is_left_alone(suite, tmp_path, caps
 def test_json_keeps_every_digit(suite, capsys):
     assert main(["bench", "facades", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["tables"][0]["rows"][0] == ["a|b", 0.01234]
+
+
+def test_a_small_run_is_never_put_in_a_page(suite, tmp_path):
+    page, text = tmp_path / "page.md", "<!-- bench facades -->\nreal\n<!-- end -->\n"
+    page.write_text(text)
+    assert main(["bench", "facades", "--small", "--page", str(page)]) == 1
+    assert page.read_text() == text

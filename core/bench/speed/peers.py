@@ -1,10 +1,11 @@
 """What a user would run instead of Scanmend.
 
-`python -m scanmend.core.bench.peers IN.ply OUT.ply` is Open3D's usual recipe for closing holes.
+`python -m scanmend.core.bench.speed.peers IN.ply OUT.ply` is Open3D's usual way to close holes.
 """
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,20 +13,24 @@ _SAMPLING = 0.05
 _DEPTH = 9
 
 
+def poisson_mesh(xyz: np.ndarray) -> Any:
+    import open3d
+
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(xyz - xyz.mean(0)))
+    cloud.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(20))
+    # The quickest way to orient one view's normals; propagating them would take minutes.
+    across = np.linalg.eigh(cloud.compute_mean_and_covariance()[1])[1][:, 0]
+    cloud.orient_normals_to_align_with_direction(across)
+    return open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(cloud, _DEPTH)[0]
+
+
 def poisson(source: Path, target: Path) -> None:
     import open3d
 
-    cloud = open3d.io.read_point_cloud(source)
-    centre = cloud.get_center()
-    cloud.translate(-centre)
-    cloud.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(20))
-    # The quickest way to orient a wall's normals; propagating them would take minutes.
-    across = np.linalg.eigh(cloud.compute_mean_and_covariance()[1])[1][:, 0]
-    cloud.orient_normals_to_align_with_direction(across)
-    mesh = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(cloud, _DEPTH)[0]
+    xyz = np.asarray(open3d.io.read_point_cloud(source).points)
+    mesh = poisson_mesh(xyz)
     points = mesh.sample_points_uniformly(int(mesh.get_surface_area() / _SAMPLING**2))
-    points.translate(centre)
-    open3d.io.write_point_cloud(target, points)
+    open3d.io.write_point_cloud(target, points.translate(xyz.mean(0)))
 
 
 def read_laz(path: Path) -> object:

@@ -1,0 +1,48 @@
+"""Every facade method on a folder of well-measured scans, from which shadows are cut."""
+
+import numpy as np
+
+from scanmend.core.bench import Settings, Table
+from scanmend.core.bench.walls import Variant, added_surface_table, score_variants
+from scanmend.core.cloud import Cloud
+from scanmend.core.compare import NO_REPAIR
+from scanmend.core.compare.trials import WALL_TOLERANCE
+from scanmend.core.errors import ReadError
+from scanmend.core.io import FORMATS, read
+from scanmend.core.methods import methods_for
+from scanmend.core.progress import Progress
+from scanmend.core.repair import survey
+from scanmend.core.simulate.dice import Dice
+from scanmend.core.simulate.facades import SimulatedFacade
+from scanmend.core.simulate.shadows import cast_shade
+
+_HIDDEN_SHARE = 0.25
+_EYE_HEIGHT = 1.6
+
+
+def run(settings: Settings, progress: Progress) -> list[Table]:
+    extensions = {extension for each in FORMATS for extension in each.extensions}
+    files = settings.data.glob("*") if settings.data else ()
+    paths = sorted(path for path in files if path.suffix.lower() in extensions)
+    if not paths:
+        raise ReadError(f"{settings.data or 'DATA'}: no scans there; name a folder of facade scans")
+    walls = []
+    for number, path in enumerate(paths[: 1 if settings.small else None]):
+        progress(0.0, f"Cutting shadows from {path.name}")
+        site = survey(read(path), "facade")
+        largest = int(np.argmax([facade.area for facade in site.facades]))
+        walls.append(_shaded(site.wall(largest), Dice(number)))
+    names = [NO_REPAIR, *(method.name for method in methods_for("facade"))]
+    variants: dict[str, Variant] = {name: (name, {}) for name in names}
+    results = score_variants(walls, variants, [WALL_TOLERANCE], settings, progress)
+    hidden = np.mean([wall.hidden.mean() for wall in walls])
+    note = f"Means over {len(walls)} facades, with {hidden:.0%} of their points hidden on average."
+    return [added_surface_table("The added surface on real facades", results, note)]
+
+
+def _shaded(wall: Cloud, dice: Dice) -> SimulatedFacade:
+    low, high = wall.xyz.min(0), wall.xyz.max(0)
+    distance = max(10.0, float((high - low).max()) / 2)
+    station = np.array([[(low[0] + high[0]) / 2, low[1] - distance, low[2] + _EYE_HEIGHT]])
+    hidden = cast_shade(dice, wall.xyz, station, _HIDDEN_SHARE).hides(wall.xyz)
+    return SimulatedFacade(wall.select(~hidden), wall, station, hidden)
