@@ -30,13 +30,13 @@ class Post:
         """The message must be kept alive until the other side has unpacked it."""
         packed = io.BytesIO()
         pickler = pickle.Pickler(packed, pickle.HIGHEST_PROTOCOL)
-        pickler.persistent_id = self._name_of  # type: ignore[method-assign, assignment]
+        pickler.persistent_id = self._name_of  # type: ignore[method-assign]
         pickler.dump(message)
         return packed.getvalue()
 
     def unpack(self, packed: bytes) -> Any:
         unpickler = pickle.Unpickler(io.BytesIO(packed))
-        unpickler.persistent_load = self._array_named  # type: ignore[method-assign, assignment]
+        unpickler.persistent_load = self._array_named  # type: ignore[method-assign]
         return unpickler.load()
 
     def _name_of(self, value: object) -> str | None:

@@ -45,7 +45,9 @@ class Failure:
             return cls(str(error), error=error)
         details = "".join(traceback.format_exception(error))
         if isinstance(error, MemoryError):
-            return cls("There is not enough memory: crop the scan or close other programs.", details)
+            return cls(
+                "There is not enough memory: crop the scan or close other programs.", details
+            )
         return cls(f"Something unexpected went wrong: {error!r}", details)
 
 

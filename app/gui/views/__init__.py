@@ -1,0 +1,1 @@
+"""The 3D view, the orthographic panel and the charts."""

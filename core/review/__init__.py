@@ -1,0 +1,1 @@
+"""Reviewing, correcting and measuring a repair."""
