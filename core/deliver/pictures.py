@@ -77,7 +77,9 @@ def _pictures(
     is_added = (after >= elevation.measured)[..., None]
     tint = np.where(is_added, _ADDED * (0.75 + 0.35 * grey), 110 + 130 * grey)
     marked = np.where((after >= 0)[..., None], tint.clip(0, 255), _PAPER).astype(np.uint8)
-    return Pictures(grid, shaded(before), repaired, marked, int((before >= 0).sum()))
+    # Not those of `before`, which closes pinholes that the repair's area counts too.
+    measured = int(((after >= 0) & (after < elevation.measured)).sum())
+    return Pictures(grid, shaded(before), repaired, marked, measured)
 
 
 def data_url(image: np.ndarray) -> str:

@@ -15,6 +15,7 @@ from scanmend.core.scan import Scan
 from scanmend.core.voxels import one_per_voxel
 
 _LISTED_HOLES = 10
+_LABEL_ROOM = 0.06
 _TALLEST_PICTURE = 34
 """In rem."""
 _SOURCES = {
@@ -102,7 +103,7 @@ def _figures(
             number,
             style=f"left:{(x - grid.left) / width:.1%};top:{(grid.top - z) / height:.1%}",
         )
-        for number, (x, _, z) in labels.items()
+        for number, (x, _, z) in _clear_of_each_other(labels, max(width, height)).items()
     ]
     decade = 10 ** np.floor(np.log10(width / 4))
     length = max(step * decade for step in (1, 2, 5) if step * decade <= width / 3.99)
@@ -123,6 +124,15 @@ def _figures(
         class_="pictures",
         style=f"--across:{across}",
     )
+
+
+def _clear_of_each_other(labels: dict[int, np.ndarray], size: float) -> dict[int, np.ndarray]:
+    """Without the labels that would cover an earlier one, in a picture `size` metres long."""
+    kept: dict[int, np.ndarray] = {}
+    for number, place in labels.items():
+        if all(np.hypot(*(place - other)[::2]) > _LABEL_ROOM * size for other in kept.values()):
+            kept[number] = place
+    return kept
 
 
 def _hole_tables(holes: list[Hole], places: dict[int, np.ndarray]) -> list[Markup]:

@@ -1,5 +1,6 @@
 """Scanmend's time beside its peers', in one run on one machine."""
 
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -31,6 +32,8 @@ _ROWS: dict[str, tuple[Callable[[Inputs], Iterator[Timing]], tuple[str, ...]]] =
 
 
 def run(settings: Settings, progress: Progress) -> list[Table]:
+    if getattr(sys, "frozen", False):
+        raise ScanmendError("the speed suite runs its peers in Python: install Scanmend with pip")
     with tempfile.TemporaryDirectory(prefix="scanmend-") as folder:
         inputs = Inputs(Path(folder), settings)
 
