@@ -12,7 +12,7 @@ from scanmend.core.site.impostors import without_impostors
 from scanmend.core.site.neighbours import meet_at_corners
 from scanmend.core.site.planes import fit_extent, fit_plane
 from scanmend.core.site.segments import Segment, find_segments
-from scanmend.core.site.side import facing_out
+from scanmend.core.site.side import facing_out, facing_out_together
 from scanmend.core.site.surfaces import VOXEL, Lookup
 
 SLAB = 2.0
@@ -33,6 +33,7 @@ def find_facades(cloud: Cloud, lookup: Lookup | None = None) -> list[Facade]:
             pieces.claim(facade)
             facades.append(facade)
         pieces.free[index] = False
+    facades = facing_out_together(facades, lookup)
     return meet_at_corners(without_impostors(facades, lookup), lookup)
 
 
@@ -62,6 +63,7 @@ class _Pieces:
         self.segments = segments
         self.free = np.ones(len(segments), bool)
         self.area = np.array([segment.area for segment in segments])
+        self.closed = np.array([segment.closed for segment in segments])
         self.length = np.array([segment.shape.width for segment in segments])
         self.bottom = np.array([segment.shape.bottom for segment in segments])
         self.top = np.array([segment.shape.top for segment in segments])
@@ -76,7 +78,8 @@ class _Pieces:
     def claim(self, facade: Facade) -> None:
         x, y = self.seen_from(facade)
         inside = (x > -1) & (x < facade.width + 1) & (y > facade.front) & (y < facade.back)
-        self.free &= inside.mean(1) < 0.7
+        is_side_wall = np.ptp(y, axis=1) > SLAB + VOXEL
+        self.free &= (inside.mean(1) < 0.7) | is_side_wall
 
 
 def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
@@ -94,10 +97,11 @@ def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
     x, y = pieces.seen_from(facade)
     left, right, depth = x.min(1), x.max(1), y.mean(1)
     parallel = (np.ptp(y, axis=1) < np.maximum(0.2, 0.04 * pieces.length)) & (np.abs(depth) < SLAB)
-    # Scraps in the wall's own plane belong to it; off the plane, a low piece may be a van.
+    # Scraps in the wall's own plane belong to it; off the plane, a low piece may be a van
+    # and an open one scaffolding.
     tall = pieces.top - pieces.bottom > min(3.5, core.height / 2)
     members = pieces.free & parallel & (right - left > 0.9 * pieces.length)
-    members &= tall | (np.abs(depth) < 0.4)
+    members &= (tall & (pieces.closed > 0.7 * core.closed)) | (np.abs(depth) < 0.4)
     members[first] = True
 
     def spanning(rows: np.ndarray) -> Facade:

@@ -132,5 +132,10 @@ def left_of(direction: np.ndarray) -> np.ndarray:
     return direction[..., ::-1] * [-1, 1]
 
 
+def turned(direction: np.ndarray, angle: float) -> np.ndarray:
+    """A direction in plan, turned anticlockwise by `angle` radians."""
+    return np.cos(angle) * direction + np.sin(angle) * left_of(direction)
+
+
 def as_footprint(line: np.ndarray) -> tuple[tuple[float, float], ...]:
     return tuple((x, y) for x, y in line.tolist())

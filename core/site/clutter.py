@@ -16,6 +16,9 @@ _SKIN = 0.35
 _TOUCH = 0.35
 _TALLEST_FURNITURE = 3.3
 _STRIP = 0.5
+_WIDEST_BAY = 13
+"""In strips."""
+_DEEPEST_BAY = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,9 @@ def isolate_wall(facade: Facade, lookup: Lookup) -> Wall:
     if len(ground):
         foreign |= np.abs(height_above(ground, xyz)) < 0.06
     if len(around) and len(xyz):
-        depth = _relief(face, around.xyz)
+        # A plinth runs on under a recessed bay, and stands out no more than the piers beside it.
+        piers = np.maximum(ndimage.minimum_filter1d(face, _WIDEST_BAY), face - _DEEPEST_BAY)
+        depth = np.clip(0, _relief(face, around.xyz), _relief(piers, around.xyz))
         unwanted = _foreign(around, facade, depth, height_above(ground, around.xyz))
         foreign[_beside(xyz, face, around.xyz, unwanted)] = True
     if not foreign.any():

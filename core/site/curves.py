@@ -5,7 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from scanmend.core.facade.frame import CURVE_STEP, Facade, as_footprint, left_of, lengths_along
+from scanmend.core.facade.frame import (
+    CURVE_STEP,
+    Facade,
+    as_footprint,
+    left_of,
+    lengths_along,
+    turned,
+)
 from scanmend.core.site.surfaces import Lookup
 
 Nearby = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray, np.ndarray]]
@@ -55,8 +62,8 @@ def _follow(
         if len(earlier) and np.hypot(*(earlier - place).T).min() < 1.2 * _STEP:
             return np.array(line), True
         turn = curvature * _STEP
-        place = place + _STEP * _turned(tangent, turn / 2)
-        tangent = _turned(tangent, turn)
+        place = place + _STEP * turned(tangent, turn / 2)
+        tangent = turned(tangent, turn)
     return np.array(line[:supported]), False
 
 
@@ -84,11 +91,7 @@ def _fit_circle(
     shift, turn, bend = np.linalg.solve(weighted @ design + inertia, weighted @ np.r_[off, askew])
     curvature = float(np.clip(curvature + bend, -1 / _LEAST_RADIUS, 1 / _LEAST_RADIUS))
     here = float(weights[np.abs(u) < _STEP].sum())
-    return place + shift * left_of(tangent), _turned(tangent, turn), curvature, here
-
-
-def _turned(tangent: np.ndarray, angle: float) -> np.ndarray:
-    return np.cos(angle) * tangent + np.sin(angle) * left_of(tangent)
+    return place + shift * left_of(tangent), turned(tangent, turn), curvature, here
 
 
 def fit_curve(rough: Facade, lookup: Lookup) -> Facade:

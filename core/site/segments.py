@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanmend.core.facade.frame import Facade, as_footprint, left_of
+from scanmend.core.facade.frame import Facade, as_footprint, left_of, turned
 from scanmend.core.site.curves import trace_curve
 from scanmend.core.site.grids import PlanIndex, extremes, own_axes
 from scanmend.core.site.surfaces import VOXEL, Surfaces
@@ -12,6 +12,7 @@ from scanmend.core.site.surfaces import VOXEL, Surfaces
 _BAND = 0.15
 """How far a piece's columns lie from its line, at most."""
 _ALIGNED = np.cos(np.radians(15))
+_MOST_ASKEW = np.radians(1.5)
 _LONGEST_GAP = 1.5
 _LEAST_SEED = 0.15
 _LEAST_PIECE = 0.8
@@ -27,6 +28,8 @@ class Columns:
     """(N, 2) unit directions along the surface, of either sign."""
     area: np.ndarray
     """Less where the surfaces disagree in direction, as those in a tree do."""
+    closed: np.ndarray
+    """The share of its points that are `Surfaces.closed`."""
     bottom: np.ndarray
     top: np.ndarray
 
@@ -42,7 +45,9 @@ class Columns:
         angle = np.angle(total) / 2
         tangent = np.column_stack([np.cos(angle), np.sin(angle)])
         bottom, top = extremes(cell, upright.xyz[:, 2])
-        return cls(xy / np.bincount(cell)[:, None], tangent, np.abs(total), bottom, top)
+        counts = np.bincount(cell)
+        closed = np.bincount(cell, upright.closed) / counts
+        return cls(xy / counts[:, None], tangent, np.abs(total), closed, bottom, top)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,8 @@ class Segment:
     shape: Facade
     """Its line and heights. Which side is outside is not known yet."""
     area: float
+    closed: float
+    """The share of the area that is no lattice."""
 
     @property
     def height(self) -> float:
@@ -75,7 +82,8 @@ def find_segments(surfaces: Surfaces) -> list[Segment]:
         area = float(columns.area[rows].sum())
         if area >= _LEAST_PIECE:
             heights = float(columns.bottom[rows].min()), float(columns.top[rows].max())
-            segments.append(Segment(Facade(as_footprint(line), *heights, -_BAND, _BAND), area))
+            shape = Facade(as_footprint(line), *heights, -_BAND, _BAND)
+            segments.append(Segment(shape, area, columns.closed[rows] @ columns.area[rows] / area))
     return sorted(segments, key=lambda segment: -segment.area)
 
 
@@ -118,16 +126,25 @@ def _fit_line(
     centre = np.average(columns.xy[rows], axis=0, weights=weights)
     spread = np.vstack([columns.xy[rows] - centre, 0.5 * columns.tangent[rows]])
     fitted = np.linalg.eigh(spread.T * np.tile(weights, 2) @ spread)[1][:, 1]
-    return centre, fitted if fitted @ tangent > 0 else -fitted
+    fitted = fitted if fitted @ tangent > 0 else -fitted
+    # A line that cuts slantwise across a wall's steps fits the positions but not the normals.
+    angles = _angles(columns.tangent[rows], fitted)
+    order = np.argsort(angles)
+    area = columns.area[rows[order]].cumsum()
+    usual = angles[order[np.searchsorted(area, area[-1] / 2)]]
+    return centre, turned(fitted, usual) if abs(usual) > _MOST_ASKEW else fitted
+
+
+def _angles(tangents: np.ndarray, along: np.ndarray) -> np.ndarray:
+    """From a direction to tangents of either sign."""
+    return np.arctan((tangents @ left_of(along)) / (tangents @ along))
 
 
 def _bends(columns: Columns, rows: np.ndarray, line: np.ndarray) -> bool:
     """Whether the normals turn along a piece. Those of a stepped wall do not."""
     if len(rows) < 6 or columns.area[rows].sum() < 2:
         return False
-    along = line[1] - line[0]
-    tangents = columns.tangent[rows]
-    angles = np.arctan((tangents @ left_of(along)) / (tangents @ along))
+    angles = _angles(columns.tangent[rows], line[1] - line[0])
     parts = np.array_split(np.arange(len(rows)), 5)
     means = [np.average(angles[part], weights=columns.area[rows[part]] + 1e-9) for part in parts]
     return bool(np.ptp(means) > np.radians(4))

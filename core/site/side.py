@@ -6,23 +6,63 @@ from scipy import ndimage
 from scanmend.core.facade.frame import Facade
 from scanmend.core.site.grids import cells_of
 from scanmend.core.site.ground import on_ground
+from scanmend.core.site.neighbours import within_reach
 from scanmend.core.site.surfaces import Lookup, Surfaces
 
 _SURROUNDINGS = 6.0
 _MOST_POINTS = 150_000
+_CORNER = 1.5
+_IN_LINE = 12.0
+"""Metres between the ends of walls that meet, and of those that stand in one row."""
 
 
 def facing_out(facade: Facade, lookup: Lookup) -> Facade:
     """The facade, flipped if need be so that it is seen from outside."""
-    vote = _station_vote(facade, lookup)
-    if abs(vote) < 0.5:
-        vote = _surroundings_vote(facade, lookup.around(facade, _SURROUNDINGS))
-    if abs(vote) < 1.5:
-        vote += sum(relief_votes(lookup.slab(facade, _MOST_POINTS)[1]))
-    return facade if vote >= 0 else facade.flipped()
+    return facade if vote(facade, lookup) >= 0 else facade.flipped()
 
 
-def _station_vote(facade: Facade, lookup: Lookup) -> float:
+def facing_out_together(facades: list[Facade], lookup: Lookup) -> list[Facade]:
+    """A plain wall says little about its side, so each also listens to those that it joins."""
+    links = np.zeros((len(facades), len(facades)))
+    for index, facade in enumerate(facades):
+        for other in within_reach(facade, facades, _IN_LINE):
+            links[index, other] = _link(facade, facades[other])
+    links = (links + links.T) / 2
+    linked = links.any(1)
+    own = np.array([vote(f, lookup) if linked[i] else 1 for i, f in enumerate(facades)])
+    belief = np.zeros(len(facades))
+    for _ in range(20):
+        belief += (np.tanh(own + links @ belief) - belief) / 2
+    return [f if each >= 0 else f.flipped() for f, each in zip(facades, belief, strict=True)]
+
+
+def _link(facade: Facade, other: Facade) -> float:
+    """Positive where two walls agree: round a building, each one's end leads to the next's start."""
+    ours, theirs = (np.array(each.footprint)[[0, -1]] for each in (facade, other))
+    gaps = np.linalg.norm(ours[:, None] - theirs, axis=2)
+    end, other_end = np.unravel_index(gaps.argmin(), gaps.shape)
+    onward = ours[end] - np.array(facade.footprint[-2 if end else 1])
+    away = np.array(other.footprint[-2 if other_end else 1]) - theirs[other_end]
+    cosine = onward @ away / np.hypot(*onward) / np.hypot(*away)
+    if gaps.min() < _CORNER and cosine > -0.8:
+        weight = 1.2
+    elif gaps.min() < _IN_LINE and cosine > 0.98 and (theirs[other_end] - ours[end]) @ away > 0:
+        weight = 0.6
+    else:
+        return 0.0
+    return weight if end != other_end else -weight
+
+
+def vote(facade: Facade, lookup: Lookup) -> float:
+    if abs(total := station_vote(facade, lookup)) > 0.5:
+        return 5 * total
+    total = _surroundings_vote(facade, lookup.around(facade, _SURROUNDINGS))
+    if abs(total) < 1.5:
+        total += sum(_relief_votes(lookup.slab(facade, _MOST_POINTS)[1]))
+    return total
+
+
+def station_vote(facade: Facade, lookup: Lookup) -> float:
     stations = lookup.stations
     if not len(stations.xyz):
         return 0.0
@@ -50,7 +90,7 @@ def _surroundings_vote(facade: Facade, around: Surfaces) -> float:
     return 3 * ground + foliage + 0.7 * corners + facade.turns[-1] / (2 * np.pi)
 
 
-def relief_votes(wall: np.ndarray) -> tuple[float, ...]:
+def _relief_votes(wall: np.ndarray) -> tuple[float, ...]:
     """What the wall's own shape says, each from -1 to 1."""
     if len(wall) < 100:
         return ()

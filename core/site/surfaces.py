@@ -59,6 +59,15 @@ class Surfaces:
         return self.flat & (np.abs(self.normal[:, 2]) > 0.9)
 
     @property
+    def closed(self) -> np.ndarray:
+        """On a lattice of poles, or a wall glimpsed through glass, the neighbours are far off."""
+        return self.area < 1.7 * VOXEL**2
+
+    @property
+    def closed_area(self) -> float:
+        return float(self.area[self.closed].sum())
+
+    @property
     def facing(self) -> np.ndarray:
         """In a wall's frame, the points on surfaces parallel to the wall."""
         return self.flat & (np.abs(self.normal[:, 1]) > 0.94)
