@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.context import Context, Mark
+from scanmend.core.context import Context, Mark, Sight
 from scanmend.core.errors import RepairError
 from scanmend.core.facade.frame import Facade
 from scanmend.core.holes import group_into_holes
-from scanmend.core.limits import FEWEST_POINTS
+from scanmend.core.limits import FEWEST_POINTS, check_repairable
 from scanmend.core.local import LocalFrame
-from scanmend.core.methods import Kind, Method, choose_method
+from scanmend.core.methods import METHODS, Kind, Method, choose_method
 from scanmend.core.options import Options
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, portion, silent
@@ -24,6 +24,7 @@ from scanmend.core.site.working import WorkingCopy
 # The window imports this module as it starts, so whatever needs SciPy is imported where it is used.
 if TYPE_CHECKING:
     from scanmend.core.site.clutter import Wall
+    from scanmend.core.site.sight import RangeImage
     from scanmend.core.site.surfaces import Lookup
 
 Mode = Literal["auto", "facade", "object"]
@@ -44,6 +45,8 @@ class Site:
     """Each point's row in `stations`, where the file says."""
     earlier: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     """(E, 3) local points that an earlier repair added."""
+    images: tuple["RangeImage", ...] = ()
+    """What each station saw, of the whole scan: a tree that is cropped away still cast a shadow."""
     _lookups: list["Lookup"] = field(default_factory=list, repr=False)
     """Shared with the copies that `replace` makes, so that editing a facade surveys nothing."""
 
@@ -95,24 +98,39 @@ def survey(
 ) -> Site:
     """Decide what kind of scan this is, and find its facades unless they are given."""
     from scanmend.core.site.narrowing import narrow
+    from scanmend.core.site.sight import Stations, range_images
 
     working = working or WorkingCopy()
     frame = LocalFrame.of(scan)
     cloud, synthetic, index = frame.cloud(scan), scan.synthetic, scan.station_index
     earlier = cloud.xyz[synthetic]
-    kept = narrow(cloud.xyz, ~synthetic, working)
-    if not kept.all():
-        cloud, index = cloud.select(kept), None if index is None else index[kept]
+    if len(earlier):
+        cloud, index = _selected(cloud, index, ~synthetic)
+    stations = frame.to_local(np.vstack([scan.stations, *working.stations]))
+    images = tuple(range_images(cloud.xyz, Stations(stations, index)))
+    if working.narrows:
+        cloud, index = _selected(cloud, index, narrow(cloud.xyz, working))
         if len(cloud) < FEWEST_POINTS:
             cure = "enlarge the box or use smaller voxels"
             raise RepairError(f"{scan.name}: only {len(cloud)} points are left to work on; {cure}")
-    stations = frame.to_local(np.vstack([scan.stations, *working.stations]))
-    site = Site(frame, cloud, "object", (), stations, index, earlier)
+    site = Site(frame, cloud, "object", (), stations, index, earlier, images)
     if facades is None:
         facades = [] if mode == "object" else _find(site, mode)
     if mode == "facade" and not facades:
         raise RepairError(f"{scan.name}: no wall was found; check its unit and its up axis")
     return replace(site, kind="facade", facades=tuple(facades)) if facades else site
+
+
+def _selected(
+    cloud: Cloud, index: np.ndarray | None, rows: np.ndarray
+) -> tuple[Cloud, np.ndarray | None]:
+    return cloud.select(rows), None if index is None else index[rows]
+
+
+def mode_for(method: str | None, mode: Mode) -> Mode:
+    """Asking for a method that serves one kind of scan says which kind this is."""
+    kinds = METHODS[method].kinds if method in METHODS else ()
+    return kinds[0] if mode == "auto" and len(kinds) == 1 else mode
 
 
 def _find(site: Site, mode: Mode) -> list[Facade]:
@@ -144,26 +162,29 @@ def repair(
     """
     start = time.perf_counter()
     progress(0.0, "Finding walls")
-    site = site or survey(scan, mode)
+    if site is None:
+        mode = mode_for(method, mode)
+        check_repairable(scan, mode)
+        site = survey(scan, mode)
     chosen = choose_method(method, site.kind)
     settings = chosen.options(**(options or {}))
     device = _device_for(chosen, device)
     if site.kind == "object":
-        patch = chosen.fill(site.cloud, settings, Context(device, portion(progress, 0.1, 1)))
-        patch = group_into_holes(patch, site.cloud.spacing, on_wall=False)
-        patch = patch.moved_to(site.frame.to_world(patch.xyz))
+        patch = _fill_object(site, chosen, settings, Context(device, portion(progress, 0.1, 1)))
     else:
-        patches: list[Patch] = []
+        patches, holes = [], 0
         areas = np.cumsum([0, *(facade.area for facade in site.facades)])
         edges = 0.1 + 0.9 * areas / areas[-1]
         for index, facade in enumerate(site.facades):
             if facade.left_out:
                 continue
             step = portion(progress, edges[index], edges[index + 1])
+            if len(site.facades) > 1:
+                step = _titled(step, f"Repairing facade {index + 1} of {len(site.facades)}")
             context = Context(device, step, tuple((marks or {}).get(index, ())))
             part = fill_facade(site, index, chosen, settings, context)
-            holes = sum(int(np.ptp(p.hole_id)) + 1 for p in patches if len(p))
             patches.append(replace(part, hole_id=part.hole_id + holes))
+            holes += int(part.hole_id.max(initial=0))
         patch = Patch.join(patches)
     seconds = time.perf_counter() - start
     return Repair(
@@ -184,7 +205,7 @@ def fill_facade(
     cloud = _cloud_of(wall, site.cloud)
     if len(cloud) < FEWEST_POINTS:
         return Patch.empty()
-    if images := trustworthy(site.lookup.range_images, site.cloud.xyz, wall.rows):
+    if images := trustworthy(site.images, site.cloud.xyz, wall.rows):
         context = replace(context, sight=lambda spots: classify(images, facade.to_local(spots)))
     patch = method.fill(cloud, options, context)
     patch = patch.select(
@@ -195,6 +216,21 @@ def fill_facade(
     return patch.moved_to(site.frame.to_world(facade.to_local(patch.xyz)))
 
 
+def _fill_object(site: Site, method: Method, options: Options, context: Context) -> Patch:
+    from scanmend.core.site.guard import touching
+    from scanmend.core.site.sight import classify, trustworthy
+
+    cloud = site.cloud
+    if images := trustworthy(site.images, cloud.xyz, np.arange(len(cloud))):
+        context = replace(context, sight=lambda spots: classify(images, spots))
+    patch = method.fill(cloud, options, context)
+    allowed = ~touching(patch.xyz, site.earlier, cloud.spacing)
+    if context.sight:
+        allowed &= context.sight(patch.xyz) != Sight.SEEN_THROUGH
+    patch = group_into_holes(patch.select(allowed), cloud.spacing, on_wall=False)
+    return patch.moved_to(site.frame.to_world(patch.xyz))
+
+
 def _cloud_of(wall: "Wall", whole: Cloud) -> Cloud:
     if len(wall.rows) == len(whole):
         return whole.moved_to(wall.xyz)
@@ -203,6 +239,10 @@ def _cloud_of(wall: "Wall", whole: Cloud) -> Cloud:
         for values in (whole.colour, whole.intensity)
     )
     return Cloud(wall.xyz, colour, intensity)
+
+
+def _titled(progress: Progress, title: str) -> Progress:
+    return lambda fraction, message: progress(fraction, title)
 
 
 def _device_for(method: Method, wanted: str) -> str:

@@ -62,6 +62,7 @@ def report_repair(
     result: Repair,
     threshold: float | None = None,
     *,
+    hashes: Mapping[Path, str] | None = None,
     progress: Progress = silent,
 ) -> None:
     """Check an unedited repair, and write its report."""
@@ -72,9 +73,8 @@ def report_repair(
     accuracy = check_accuracy(
         site, added, methods, threshold, result.device, progress=portion(progress, 0, 0.7)
     )
-    write_report(
-        path, scan, site, added, methods, threshold, accuracy, progress=portion(progress, 0.7, 1)
-    )
+    rest = portion(progress, 0.7, 1)
+    write_report(path, scan, site, added, methods, threshold, accuracy, hashes, progress=rest)
 
 
 def write_report(

@@ -1,19 +1,28 @@
 """`scanmend repair`: fill the holes of one scan, or of a batch."""
 
 import argparse
+import logging
+import math
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 from scanmend.app.cli.messages import ProgressLine, say
 from scanmend.app.cli.reading import add_reading_arguments, read_scan
+from scanmend.core.atomic import check_destination
 from scanmend.core.errors import RepairError, ScanmendError, WriteError
-from scanmend.core.io import check_writable, write
+from scanmend.core.io import FORMATS, check_writable, write
 from scanmend.core.limits import check_repairable
 from scanmend.core.methods import METHODS, choose_method
 from scanmend.core.options import Option
 from scanmend.core.progress import portion
-from scanmend.core.repair import Mode, repair, survey
+from scanmend.core.repair import Mode, mode_for, repair, survey
+from scanmend.core.scan import Scan
+from scanmend.core.site.merging import merge
+from scanmend.core.site.working import WorkingCopy
+
+_EXTENSIONS = [ending for each in FORMATS if each.writable for ending in each.extensions]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,35 +43,85 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="keep the added points of at least this confidence, 0 to 1 (default: the method's)",
     )
     parser.add_argument("--added-only", action="store_true", help="leave out the measured points")
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=[ending[1:] for ending in _EXTENSIONS],
+        help="of the files written to a folder (default: ply)",
+    )
+    parser.add_argument(
+        "--report",
+        type=Path,
+        metavar="FILE",
+        help="also write an HTML report; with a folder as OUT, a folder for the reports",
+    )
+    parser.add_argument(
+        "--together",
+        action="store_true",
+        help="take the scans as stations of one site, already registered, and write one file",
+    )
+    parser.add_argument(
+        "--station",
+        action="append",
+        nargs=3,
+        type=_coordinate,
+        metavar=("X", "Y", "Z"),
+        help="where the scanner stood, if the file does not say; once for each station",
+    )
     add_reading_arguments(parser)
     _add_method_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if len(arguments.inputs) == 1 and not _names_folder(arguments.output):
-        print(_repair_file(arguments.inputs[0], Path(arguments.output), arguments))
+    inputs, output = arguments.inputs, Path(arguments.output)
+    sites = [inputs] if arguments.together else [[source] for source in inputs]
+    if arguments.method:
+        METHODS[arguments.method].options(**_options_for(arguments.method, arguments))
+    if len(sites) > 1 and arguments.station:
+        raise RepairError("--station belongs to one site: give one scan, or add --together")
+    if len(sites) == 1 and not _names_folder(arguments.output):
+        if arguments.format and output.suffix.lower() != f".{arguments.format}":
+            raise WriteError(f"{output}: a file's extension picks its format; leave --format out")
+        print(_repair_site(sites[0], output, arguments.report, arguments))
         return 0
-    targets = _batch_targets(arguments.inputs, Path(arguments.output))
+    if not _names_folder(arguments.output) and output.suffix.lower() in _EXTENSIONS:
+        raise WriteError(
+            f"{output}: several scans need a folder; add --together if they are one site"
+        )
+    targets = _batch_targets([site[0] for site in sites], output, arguments.format or "ply")
+    if arguments.report:
+        _make_folder(arguments.report)
     failures = 0
-    for number, (source, target) in enumerate(zip(arguments.inputs, targets, strict=True), 1):
-        say(f"[{number}/{len(targets)}] {source}")
+    for number, (sources, target) in enumerate(zip(sites, targets, strict=True), 1):
+        say(f"[{number}/{len(targets)}] {sources[0]}")
+        report = arguments.report and arguments.report / f"{target.stem}.html"
         try:
-            print(_repair_file(source, target, arguments), flush=True)
-        except ScanmendError as error:
+            print(_repair_site(sources, target, report, arguments), flush=True)
+        except Exception as error:  # Even a fault of ours in one file must not cost the others.
+            if not isinstance(error, ScanmendError):
+                logging.getLogger(__name__).exception("Repairing %s", sources[0])
             failures += 1
-            print(f"{source}: failed: {error}", flush=True)
+            print(f"{sources[0]}: failed: {str(error) or type(error).__name__}", flush=True)
     print(f"{len(targets) - failures} repaired, {failures} failed")
     return 1 if failures else 0
 
 
-def _repair_file(source: Path, target: Path, arguments: argparse.Namespace) -> str:
+def _repair_site(
+    sources: list[Path], target: Path, report: Path | None, arguments: argparse.Namespace
+) -> str:
     """Returns the line that sums the repair up."""
     check_writable(target, arguments.inputs)
-    scan = read_scan(source, arguments)
-    check_repairable(scan, arguments.mode)
-    with ProgressLine() as progress:
+    if report:
+        if report.resolve() == target.resolve():
+            raise WriteError(f"{report}: the repaired scan goes there; choose another name")
+        check_destination(report, arguments.inputs)
+    scan, mode = _read_site(sources, arguments), mode_for(arguments.method, arguments.mode)
+    check_repairable(scan, mode)
+    with ProgressLine() as whole:
+        progress = portion(whole, 0, 0.6 if report else 1)
         progress(0.0, "Finding walls")
-        site = survey(scan, arguments.mode)
+        working = WorkingCopy(stations=tuple(map(tuple, arguments.station or ())))
+        site = survey(scan, mode, working=working)
         method = choose_method(arguments.method, site.kind)
         result = repair(
             scan,
@@ -72,47 +131,76 @@ def _repair_file(source: Path, target: Path, arguments: argparse.Namespace) -> s
             site=site,
             progress=portion(progress, 0, 0.9),
         )
-        threshold = result.threshold if arguments.threshold is None else arguments.threshold
-        added = result.patch.select(result.patch.confidence >= threshold)
-        saving = portion(progress, 0.9, 1)
+        if arguments.threshold is not None:
+            result = replace(result, threshold=arguments.threshold)
+        added = result.added
         notes = write(
             target,
             scan,
             added,
             added_only=arguments.added_only,
             inputs=arguments.inputs,
-            progress=saving,
+            progress=portion(progress, 0.9, 1),
         )
+        if report:
+            from scanmend.core.project import sha256_of
+            from scanmend.core.report import report_repair
+
+            hashes = {source: sha256_of(source) for source in sources}
+            report_repair(
+                report, scan, site, result, hashes=hashes, progress=portion(whole, 0.6, 1)
+            )
     for note in notes:
         say(note)
     count = len(site.facades)
     subject = f"{count} facade{'s' * (count != 1)}" if site.kind == "facade" else "an object"
     return (
-        f"{source}: {subject}, {len(added):,} points added "
+        f"{', '.join(map(str, sources))}: {subject}, {len(added):,} points added "
         f"by {method.name} on {result.device} -> {target}"
     )
+
+
+def _read_site(sources: list[Path], arguments: argparse.Namespace) -> Scan:
+    # The notes have been said; what is left afterwards is the merger's.
+    scans = [replace(read_scan(source, arguments), notes=()) for source in sources]
+    if len(scans) == 1:
+        return scans[0]
+    site = merge(scans)
+    for note in site.notes:
+        say(note)
+    return site
 
 
 def _names_folder(output: str) -> bool:
     return output.endswith(("/", "\\")) or Path(output).is_dir()
 
 
-def _batch_targets(sources: list[Path], folder: Path) -> list[Path]:
-    targets = [folder / f"{source.stem}.repaired.ply" for source in sources]
+def _batch_targets(sources: list[Path], folder: Path, extension: str) -> list[Path]:
+    targets = [folder / f"{source.stem}.repaired.{extension}" for source in sources]
     name, uses = Counter(target.name.casefold() for target in targets).most_common(1)[0]
     if uses > 1:
         raise WriteError(f"{folder / name}: {uses} inputs would be written to it; rename them")
+    _make_folder(folder)
+    return targets
+
+
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WriteError(f"{folder}: {error.strerror}; give a folder for the results") from error
-    return targets
 
 
 def _confidence(text: str) -> float:
     value = float(text)
     if not 0 <= value <= 1:
         raise argparse.ArgumentTypeError(f"{text} is not from 0 to 1")
+    return value
+
+
+def _coordinate(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not a coordinate")
     return value
 
 

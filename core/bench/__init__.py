@@ -14,6 +14,7 @@ SUITES = {
     "facades": "the facade paper's tables, on simulated facades",
     "scans": "every facade method on a folder of your own well-measured scans",
     "shapenet": "the SPCNet paper's tables, on the ShapeNet-Part files in DATA",
+    "sites": "finding facades, lines of sight and curved walls, on simulated sites",
     "speed": "repair, files and the window beside their peers",
     "structure": "the structure method's parts, confidence and restraint",
 }

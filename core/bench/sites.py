@@ -1,26 +1,33 @@
 """Measurements on simulated streets and curved walls. Shares are in percent."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import cKDTree
 
+from scanmend.core.bench import Settings, Table
 from scanmend.core.cloud import Cloud
 from scanmend.core.facade.frame import Facade, as_footprint
 from scanmend.core.metrics import Reference, SurfaceScore
-from scanmend.core.progress import Progress, silent
+from scanmend.core.progress import Progress, portion, silent
 from scanmend.core.repair import Site, repair, survey
 from scanmend.core.scan import Scan
 from scanmend.core.simulate.facades import simulate_facade
 from scanmend.core.simulate.streets import Street, simulate_street
 from scanmend.core.voxels import one_per_voxel
 
-Table = dict[str, dict[str, float]]
-"""Rows of named figures."""
-
 _SAME_HEADING = np.cos(np.radians(10))
 _CELL = 0.25
+
+
+def run(settings: Settings, progress: Progress) -> list[Table]:
+    streets, repaired, walls = (1, 1, 1) if settings.small else (20, 4, 6)
+    return [
+        finding(range(streets), portion(progress, 0, 0.2)),
+        line_of_sight(range(repaired), settings.device, portion(progress, 0.2, 0.8)),
+        curved_walls(range(walls), settings.device, portion(progress, 0.8, 1)),
+    ]
 
 
 def scan_of(cloud: Cloud) -> Scan:
@@ -38,9 +45,9 @@ def street_scan(street: Street, with_stations: bool) -> Scan:
     return replace(scan, stations=street.stations, station_index=index)
 
 
-def finding(seeds: Iterable[int] = range(20), progress: Progress = silent) -> Table:
+def finding(seeds: Sequence[int], progress: Progress = silent) -> Table:
     """How much of the streets' visible facade area is found, without the stations' help."""
-    seeds, totals = list(seeds), np.zeros(4)
+    totals = np.zeros(4)
     for done, seed in enumerate(seeds):
         progress(done / len(seeds), "Surveying streets")
         street = simulate_street(seed)
@@ -48,7 +55,8 @@ def finding(seeds: Iterable[int] = range(20), progress: Progress = silent) -> Ta
         found, visible = found_area(street, site)
         totals += (found, visible, len(site.facades), len(false_facades(street, site)))
     found, visible, facades, false = totals.tolist()
-    return {"streets": {"area found": 100 * found / visible, "facades": facades, "false": false}}
+    row = (len(seeds), round(visible), 100 * found / visible, int(facades), int(false))
+    return Table("Finding facades", ("Streets", "Wall m²", "Found %", "Facades", "False"), [row])
 
 
 def found_area(street: Street, site: Site) -> tuple[float, float]:
@@ -103,11 +111,9 @@ def _face(wall: Facade, street: Street, xyz: np.ndarray) -> np.ndarray:
     return points
 
 
-def line_of_sight(
-    seeds: Iterable[int] = range(3), method: str | None = None, progress: Progress = silent
-) -> Table:
+def line_of_sight(seeds: Sequence[int], device: str = "auto", progress: Progress = silent) -> Table:
     """The same streets repaired with their stations and without."""
-    seeds, tolerance = list(seeds), 0.1
+    tolerance = 0.1
     scores = dict.fromkeys((True, False), SurfaceScore())
     counts = {with_stations: np.zeros(3) for with_stations in scores}
     for done, seed in enumerate(seeds):
@@ -118,23 +124,25 @@ def line_of_sight(
         walls = Reference(measured, np.vstack(on_walls), tolerance)
         everything, surface = Reference(measured, truth, tolerance), cKDTree(truth)
         for with_stations in scores:
-            added = repair(street_scan(street, with_stations), method).added.xyz
+            added = repair(street_scan(street, with_stations), device=device).added.xyz
             recall = walls.score(added)
             scores[with_stations] += replace(
                 everything.score(added), found=recall.found, missing=recall.missing
             )
             astray = added[np.isinf(surface.query(added, distance_upper_bound=tolerance)[0])]
             counts[with_stations] += (len(added), *_in_beams(street, astray, tolerance))
-    return {
-        f"{'with' if with_stations else 'without'} stations": {
-            "precision": score.precision,
-            "recall": score.recall,
-            "F": score.f,
-            "beam passed": 100 * counts[with_stations][1] / counts[with_stations][0],
-            "beam lost": 100 * counts[with_stations][2] / counts[with_stations][0],
-        }
-        for with_stations, score in scores.items()
-    }
+    rows = [
+        (
+            "known" if known else "unknown",
+            s.precision,
+            s.recall,
+            s.f,
+            *(100 * n / total for n in beams),
+        )
+        for (known, s), (total, *beams) in zip(scores.items(), counts.values(), strict=True)
+    ]
+    headings = ("Stations", "Precision", "Recall", "F", "Where a beam passed %", "On a lost beam %")
+    return Table("Line of sight", headings, rows)
 
 
 def _in_beams(street: Street, points: np.ndarray, tolerance: float) -> tuple[int, int]:
@@ -165,11 +173,9 @@ def bent(shape: str, width: float) -> Facade:
     return Facade(as_footprint(np.vstack([[0, 0], steps.cumsum(0)])), -np.inf, np.inf, -2, 2)
 
 
-def curved_walls(
-    seeds: Iterable[int] = range(6), method: str | None = None, progress: Progress = silent
-) -> Table:
+def curved_walls(seeds: Sequence[int], device: str = "auto", progress: Progress = silent) -> Table:
     """The same walls and shadows laid flat, bent into an S and rolled into a tower."""
-    seeds, width, spacing = list(seeds), 36.0, 0.05
+    width, spacing = 36.0, 0.05
     scores = dict.fromkeys(("flat", "S", "tower"), SurfaceScore())
     for done, seed in enumerate(seeds):
         progress(done / len(seeds), "Repairing curved walls")
@@ -178,8 +184,6 @@ def curved_walls(
         for shape in scores:
             true = bent(shape, width)
             scan = scan_of(wall.measured.moved_to(true.to_local(wall.measured.xyz)))
-            scores[shape] += reference.score(true.to_wall(repair(scan, method).added.xyz))
-    return {
-        shape: {"precision": s.precision, "recall": s.recall, "F": s.f, "spill": s.spill}
-        for shape, s in scores.items()
-    }
+            scores[shape] += reference.score(true.to_wall(repair(scan, device=device).added.xyz))
+    rows = [(shape, s.precision, s.recall, s.f, s.spill) for shape, s in scores.items()]
+    return Table("Curved walls", ("Wall", "Precision", "Recall", "F", "Spill"), rows)

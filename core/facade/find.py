@@ -7,17 +7,19 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.facade.frame import Facade, as_footprint
 from scanmend.core.site.curves import LEAST_TURN, fit_curve
+from scanmend.core.site.grids import PlanIndex
 from scanmend.core.site.ground import on_ground
 from scanmend.core.site.impostors import without_impostors
 from scanmend.core.site.neighbours import meet_at_corners
 from scanmend.core.site.planes import fit_extent, fit_plane
 from scanmend.core.site.segments import Segment, find_segments
-from scanmend.core.site.side import facing_out, facing_out_together
+from scanmend.core.site.side import facing_out, facing_out_together, vote
 from scanmend.core.site.surfaces import VOXEL, Lookup
 
 SLAB = 2.0
 """Parallel layers within this many metres of a wall are its relief."""
 _LONGEST_SHADOW = 15.0
+_FARTHEST_PIECE = 120.0
 _LOWEST = 1.8
 _NARROWEST = 2.0
 _LEAST_AREA = 3.0
@@ -69,17 +71,25 @@ class _Pieces:
         self.top = np.array([segment.shape.top for segment in segments])
         along = np.linspace(0, 1, 7)[:, None] * [1, 0, 0]
         self._samples = np.array([s.shape.to_local(along * s.shape.width) for s in segments])
+        self._index = PlanIndex(self._samples.reshape(-1, 7, 3)[:, 3])
 
-    def seen_from(self, facade: Facade) -> tuple[np.ndarray, np.ndarray]:
-        """(segments, 7) each: X and Y in the facade's frame."""
-        wall = facade.to_wall(self._samples.reshape(-1, 3)).reshape(self._samples.shape)
+    def in_line(self, facade: Facade, beyond: float) -> np.ndarray:
+        """The free pieces whose middles lie about the facade's slab, or up to `beyond` its ends."""
+        line = facade.between(-beyond, facade.width + beyond).footprint
+        rows = self._index.near(line, max(-facade.front, facade.back))
+        return rows[self.free[rows]]
+
+    def seen_from(self, facade: Facade, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(rows, 7) each: X and Y in the facade's frame."""
+        wall = facade.to_wall(self._samples[rows].reshape(-1, 3)).reshape(-1, 7, 3)
         return wall[..., 0], wall[..., 1]
 
     def claim(self, facade: Facade) -> None:
-        x, y = self.seen_from(facade)
+        rows = self.in_line(facade, 1.0)
+        x, y = self.seen_from(facade, rows)
         inside = (x > -1) & (x < facade.width + 1) & (y > facade.front) & (y < facade.back)
         is_side_wall = np.ptp(y, axis=1) > SLAB + VOXEL
-        self.free &= (inside.mean(1) < 0.7) | is_side_wall
+        self.free[rows] = (inside.mean(1) < 0.7) | is_side_wall
 
 
 def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
@@ -94,54 +104,55 @@ def _gather(first: int, pieces: _Pieces, lookup: Lookup) -> Facade | None:
             return fit_extent(facing_out(facade, lookup), lookup)
         facade = replace(facade, footprint=(facade.footprint[0], facade.footprint[-1]))
 
-    x, y = pieces.seen_from(facade)
-    left, right, depth = x.min(1), x.max(1), y.mean(1)
-    parallel = (np.ptp(y, axis=1) < np.maximum(0.2, 0.04 * pieces.length)) & (np.abs(depth) < SLAB)
-    # Scraps in the wall's own plane belong to it; off the plane, a low piece may be a van
-    # and an open one scaffolding.
-    tall = pieces.top - pieces.bottom > min(3.5, core.height / 2)
-    members = pieces.free & parallel & (right - left > 0.9 * pieces.length)
-    members &= (tall & (pieces.closed > 0.7 * core.closed)) | (np.abs(depth) < 0.4)
-    members[first] = True
+    rows, left, right = _layers(facade, first, pieces)
 
-    def spanning(rows: np.ndarray) -> Facade:
-        heights = {"bottom": float(pieces.bottom[rows].min()), "top": float(pieces.top[rows].max())}
-        return replace(
-            facade.between(left[rows].min() - VOXEL, right[rows].max() + VOXEL), **heights
-        )
+    def spanning(chain: np.ndarray) -> Facade | None:
+        bottom, top = pieces.bottom[rows[chain]].min(), pieces.top[rows[chain]].max()
+        start, end, area = left[chain].min(), right[chain].max(), pieces.area[rows[chain]].sum()
+        if end - start <= _NARROWEST or area <= _LEAST_AREA or top - bottom <= _LOWEST:
+            return None
+        whole = facade.between(start - VOXEL, end + VOXEL)
+        return replace(whole, bottom=float(bottom), top=float(top))
 
-    def is_wall(rows: np.ndarray) -> bool:
-        large = np.ptp(x[rows]) > _NARROWEST and pieces.area[rows].sum() > _LEAST_AREA
-        return bool(large and pieces.top[rows].max() - pieces.bottom[rows].min() > _LOWEST)
-
-    rows = np.flatnonzero(members)
-    rows = rows[np.argsort(left[rows])]
-    gaps = np.column_stack([np.maximum.accumulate(right[rows])[:-1], left[rows][1:]])
-    too_long = gaps[:, 1] - gaps[:, 0] > _LONGEST_SHADOW
-    middle = facade.width / 2
-    chain = _chain(rows, gaps, too_long, middle)
-    if not is_wall(chain):
+    gaps = np.column_stack([np.maximum.accumulate(right)[:-1], left[1:]])
+    breaks = gaps[:, 1] - gaps[:, 0] > _LONGEST_SHADOW
+    chain = _chain(breaks, rows == first)
+    if not (rough := spanning(chain)):
         return None
-    rough = spanning(chain)
-    is_flipped = facing_out(rough, lookup).footprint != rough.footprint
-    inward = -1 if is_flipped else 1
-    offset = left[chain].min() - VOXEL
-    chain = _chain(rows, gaps, too_long | _open(gaps - offset, rough, inward, lookup), middle)
-    if not is_wall(chain):
+    inward = 1 if vote(rough, lookup) >= 0 else -1
+    breaks |= _open(gaps - (left[chain].min() - VOXEL), rough, inward, lookup)
+    chain = _chain(breaks, rows == first)
+    if not (rough := spanning(chain)):
         return None
-    rough = spanning(chain)
-    play = max(0.05, 0.8 / rough.width)
-    fitted = fit_plane(rough.flipped() if is_flipped else rough, lookup, play)
-    layers = pieces.seen_from(fitted)[1].mean(1)[chain]
-    layers = layers[pieces.area[chain] >= min(0.2 * core.area, 15)]
-    front, back = min(-SLAB, layers.min(initial=0) - 1.5), max(SLAB, layers.max(initial=0) + 1)
+    fitted = fit_plane(
+        rough if inward > 0 else rough.flipped(), lookup, max(0.05, 0.8 / rough.width)
+    )
+    large = rows[chain & (pieces.area[rows] >= min(0.2 * core.area, 15))]
+    depths = pieces.seen_from(fitted, large)[1].mean(1)
+    front, back = min(-SLAB, depths.min() - 1.5), max(SLAB, depths.max() + 1)
     return fit_extent(replace(fitted, front=float(front), back=float(back)), lookup)
 
 
-def _chain(rows: np.ndarray, gaps: np.ndarray, breaks: np.ndarray, through: float) -> np.ndarray:
-    """The run of pieces, between two breaks, that holds the place `through`."""
+def _layers(facade: Facade, first: int, pieces: _Pieces) -> tuple[np.ndarray, ...]:
+    """The pieces that could be part of one wall with the first, from left to right, and the least
+    and the greatest X of each."""
+    core, rows = pieces.segments[first], np.union1d(pieces.in_line(facade, _FARTHEST_PIECE), first)
+    x, y = pieces.seen_from(facade, rows)
+    left, right, depth, length = x.min(1), x.max(1), np.abs(y.mean(1)), pieces.length[rows]
+    parallel = (np.ptp(y, axis=1) < np.maximum(0.2, 0.04 * length)) & (right - left > 0.9 * length)
+    # Scraps in the wall's own plane belong to it; off the plane, a low piece may be a van and an
+    # open one scaffolding.
+    tall = pieces.top[rows] - pieces.bottom[rows] > min(3.5, core.height / 2)
+    built = tall & (pieces.closed[rows] > 0.7 * core.closed) & (depth < SLAB)
+    members = np.flatnonzero(parallel & (built | (depth < 0.4)) | (rows == first))
+    members = members[np.argsort(left[members])]
+    return rows[members], left[members], right[members]
+
+
+def _chain(breaks: np.ndarray, is_first: np.ndarray) -> np.ndarray:
+    """(N,) bool: the run of pieces, between two breaks, that holds the first."""
     run = np.r_[0, breaks.cumsum()]
-    return rows[run == np.count_nonzero(breaks & (gaps[:, 1] <= through))]
+    return run == run[is_first]
 
 
 def _open(gaps: np.ndarray, facade: Facade, inward: int, lookup: Lookup) -> np.ndarray:

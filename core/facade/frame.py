@@ -31,9 +31,10 @@ class Facade:
         return self.width * (self.top - self.bottom)
 
     @cached_property
-    def bounds(self) -> np.ndarray:
-        """(2, 2): the footprint's least and greatest local X and Y."""
-        return np.array([np.min(self.footprint, axis=0), np.max(self.footprint, axis=0)])
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The footprint's least local X and Y, then its greatest."""
+        x, y = zip(*self.footprint, strict=True)
+        return min(x), min(y), max(x), max(y)
 
     @property
     def turns(self) -> np.ndarray:

@@ -65,7 +65,7 @@ def _main_layer(around: Surfaces, facade: Facade) -> np.ndarray:
     skin = around.select(around.facing & facade.holds(around.xyz))
     depths = np.arange(np.floor(facade.front * 10), facade.back * 10 + 1) / 10
     strips = np.arange(0, facade.width + 2 * _STRIP, _STRIP)
-    area = np.histogram2d(*skin.xyz[:, :2].T, [strips, depths - 0.05], weights=skin.area)[0]
+    area = np.histogramdd(skin.xyz[:, :2], [strips, depths - 0.05], weights=skin.area)[0]
     area = ndimage.uniform_filter1d(area, 5, axis=0)
     # Where there is little to choose, or nothing at all, the wall is on its plane.
     on_plane = np.abs(depths[:-1]) < 0.05

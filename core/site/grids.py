@@ -75,17 +75,33 @@ def extremes(labels: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.nda
     return low, high
 
 
+def grouped(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows in the order of their uint16 keys, and where each key's rows start among them.
+
+    A counting sort by chunks, which takes a third of the memory of `argsort`.
+    """
+    chunks = [keys[start : start + _CHUNK] for start in range(0, len(keys), _CHUNK)]
+    starts = np.zeros(1 + (1 << 16), np.int64)
+    for chunk in chunks:
+        starts[1:] += np.bincount(chunk, minlength=1 << 16)
+    starts = starts.cumsum()
+    order, free = np.empty(len(keys), np.uint32), starts[:-1].copy()
+    for number, chunk in enumerate(chunks):
+        counts = np.bincount(chunk, minlength=1 << 16)
+        places = np.repeat(free - (counts.cumsum() - counts), counts) + np.arange(len(chunk))
+        order[places] = np.argsort(chunk, kind="stable") + number * _CHUNK
+        free += counts
+    return order, starts
+
+
 class PlanIndex:
     """Points sorted into square tiles of the plan, so that a wall need not visit the whole site."""
 
     def __init__(self, points: np.ndarray) -> None:
         keys = np.empty(len(points), np.uint16)
-        counts = np.zeros(1 << 16, np.int64)
         for start in range(0, len(points), _CHUNK):
-            chunk = keys[start : start + _CHUNK] = _tiles(points[start : start + _CHUNK])
-            counts += np.bincount(chunk, minlength=1 << 16)
-        self._order = np.argsort(keys, kind="stable").astype(np.uint32)
-        self._starts = np.concatenate([[0], counts.cumsum()])
+            keys[start : start + _CHUNK] = _tiles(points[start : start + _CHUNK])
+        self._order, self._starts = grouped(keys)
 
     def near(self, line: np.ndarray | tuple, margin: float) -> np.ndarray:
         """The rows, in order, of every point within `margin` of a polyline, and of some others."""

@@ -41,11 +41,11 @@ def permitted(
     allowed &= (added[:, 0] >= 0) & (added[:, 0] <= facade.width)
     allowed &= height_above(wall.ground, added) > 0
     allowed &= ~_on_a_neighbour(added, facades, index, wall)
-    allowed &= ~_touching(added, wall.clutter, max(spacing, 0.03))
+    allowed &= ~touching(added, wall.clutter, max(spacing, 0.03))
     if len(earlier):
         before = facade.to_wall(earlier)
         flattened = np.array([1, spacing / _SAME_SURFACE, 1])
-        allowed &= ~_touching(added * flattened, before[facade.holds(before)] * flattened, spacing)
+        allowed &= ~touching(added * flattened, before[facade.holds(before)] * flattened, spacing)
     return allowed
 
 
@@ -65,7 +65,7 @@ def _on_a_neighbour(
     return taken
 
 
-def _touching(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
+def touching(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
     if not len(points) or not len(others):
         return np.zeros(len(points), bool)
     tree = cKDTree(others, balanced_tree=False, compact_nodes=False)

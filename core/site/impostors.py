@@ -26,12 +26,13 @@ def without_impostors(facades: list[Facade], lookup: Lookup) -> list[Facade]:
         is_lattice = smoothness[wall] < 0.35 and is_gappy
         return is_large and _is_solid(skins[wall]) and not is_lattice
 
-    sure = [wall for wall in walls if is_sure(wall)]
-    if sure:
-        walls = [wall for wall in walls if wall in sure or _adjoins(wall, sure)]
+    if sure := [wall for wall in walls if is_sure(wall)]:
+        walls = [wall for wall in walls if is_sure(wall) or _adjoins(wall, sure)]
     else:
         # With no building to judge by, the scan may be of one low or sparse wall.
         walls = [w for w in walls if _is_tall(skins[w]) or not _clears_ground(w, skins[w], lookup)]
+        if all(wall.width < _NARROWEST_HOUSE and not _is_tall(skins[wall]) for wall in walls):
+            return []
     return outdoor_parts({wall: skins[wall] for wall in walls}, lookup)
 
 

@@ -38,8 +38,9 @@ class _Shelter:
 def outdoor_parts(skins: dict[Facade, Surfaces], lookup: Lookup) -> list[Facade]:
     """What lies outdoors of each wall, given with its `skin_of`."""
     parts = []
+    walls = list(skins)
     for wall, skin in skins.items():
-        others = {other: its for other, its in skins.items() if other is not wall}
+        others = {walls[i]: skins[walls[i]] for i in within_reach(wall, walls, _DEEPEST_ROOM)}
         shelter = _shelter(wall, skin, others, lookup)
         if shelter.runs_across and shelter.share > 0.2 and abs(station_vote(wall, lookup)) < 0.5:
             # The floors of rooms pass for ground, so a side wall's own vote can mislead.
@@ -55,9 +56,8 @@ def _shelter(
 ) -> _Shelter:
     before = wall.to_local(skin.xyz - [0, _STEP_OUT, 0])
     inward = wall.inward(np.array([wall.width / 2]))[0]
-    indoors, is_parallel, fronts = np.zeros(len(before), bool), False, list(others)
-    for index in within_reach(wall, fronts, _DEEPEST_ROOM):
-        front = fronts[index]
+    indoors, is_parallel = np.zeros(len(before), bool), False
+    for front, face in others.items():
         x, y, z = front.to_wall(before).T
         behind = (x > 0) & (x < front.width) & (y > 0) & (y < _DEEPEST_ROOM)
         if not behind.any():
@@ -72,7 +72,7 @@ def _shelter(
             is_whole = skin.closed_area > 0.25 * wall.area
             if vote(wall, lookup) > (0 if is_whole else vote(front, lookup)):
                 continue
-        behind &= z < _roofline(others[front], x) + 2 * VOXEL
+        behind &= z < _roofline(face, x) + 2 * VOXEL
         indoors |= behind
         is_parallel |= abs(cosine) > 0.9 and behind.mean() > 0.2
     return _Shelter(wall, skin, indoors, not is_parallel)

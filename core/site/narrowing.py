@@ -12,20 +12,16 @@ _NEIGHBOURS = 8
 _CHUNK = 1 << 18
 
 
-def narrow(xyz: np.ndarray, kept: np.ndarray, working: WorkingCopy) -> np.ndarray:
-    """(N,) bool: those of the `kept` local points that stay."""
-    if not (working.box or working.voxel or working.remove_outliers or working.lift):
-        return kept
-    rows = np.flatnonzero(kept & working.box.holds(xyz) if working.box else kept)
+def narrow(xyz: np.ndarray, working: WorkingCopy) -> np.ndarray:
+    """The rows, in order, of the local points that stay."""
+    rows = np.flatnonzero(working.box.holds(xyz)) if working.box else np.arange(len(xyz))
     if working.voxel:
         rows = rows[first_per_voxel(xyz[rows], working.voxel)]
     if working.remove_outliers:
         rows = rows[~_outliers(xyz[rows])]
     if working.lift and len(rows):
         rows = rows[~_ground_under(xyz[rows], xyz)]
-    kept = np.zeros(len(xyz), bool)
-    kept[rows] = True
-    return kept
+    return rows
 
 
 def _outliers(xyz: np.ndarray) -> np.ndarray:

@@ -12,10 +12,10 @@ _CORNER_REACH = 2.5
 
 def within_reach(facade: Facade, facades: Sequence[Facade], reach: float) -> Iterator[int]:
     """The positions of the other facades whose boxes in plan come within `reach` of this one's."""
-    low, high = facade.bounds
+    west, south, east, north = np.add(facade.bounds, [-reach, -reach, reach, reach]).tolist()
     for index, other in enumerate(facades):
-        near = (other.bounds[0] < high + reach).all() and (other.bounds[1] > low - reach).all()
-        if near and other is not facade:
+        left, low, right, high = other.bounds
+        if left < east and right > west and low < north and high > south and other is not facade:
             yield index
 
 

@@ -82,6 +82,6 @@ def _best_shifts(
     peaks = np.flatnonzero(score == ndimage.maximum_filter(score, 5, mode="wrap"))
     peaks = peaks[np.argsort(-score.ravel()[peaks])[:_PEAKS]]
     steps = np.column_stack(np.unravel_index(peaks, shape))
-    steps = np.where(steps > sizes[0] / cell + 2, steps - shape, steps) - 0.5
-    shifts = steps * cell + fixed[0].min(0) - moving[0].min(0)
+    steps = np.where(steps > sizes[0] / cell + 2, steps - shape, steps)
+    shifts = (steps - 0.5) * cell + fixed[0].min(0) - moving[0].min(0)
     return shifts, score.ravel()[peaks] * cell, cell

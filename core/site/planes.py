@@ -79,11 +79,10 @@ def fit_extent(facade: Facade, lookup: Lookup) -> Facade:
 
     A scan that was cropped to one wall is all wall, however little of it is flat.
     """
-    everything = lookup.surfaces
     near = lookup.around(facade, 6.0)
     x, y, z = near.xyz.T
     solid = (near.area > 0) & (y > facade.front) & (y < facade.back) & ~on_ground(near)
-    if solid.sum() > _CROP_SHARE * np.count_nonzero(everything.area) and not facade.curved:
+    if solid.sum() > _CROP_SHARE * lookup.solid_count and not facade.curved:
         facade = facade.between(x[solid].min() - VOXEL, x[solid].max() + VOXEL)
     else:
         solid &= (x > 0) & (x < facade.width) & (z > facade.bottom - 1) & (z < facade.top + 1)

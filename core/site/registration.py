@@ -67,9 +67,8 @@ def register(
         matcher = Matcher.of(fixed, moving, *frames)
         if pairs is not None:
             picked = np.asarray(pairs, np.float64).reshape(-1, 2, 3)
-            fit = matcher.from_pairs(
-                *(f.to_local(picked[:, i]) for i, f in enumerate(frames)), rest
-            )
+            ours, theirs = (frame.to_local(picked[:, i]) for i, frame in enumerate(frames))
+            fit = matcher.from_pairs(ours, theirs, rest)
         else:
             is_placed = _is_georeferenced(frames[1]) and frames[0].unit == frames[1].unit
             fit = (is_placed and matcher.nearby(as_it_lies, rest)) or matcher.anywhere(rest)

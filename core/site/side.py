@@ -28,8 +28,7 @@ def facing_out_together(facades: list[Facade], lookup: Lookup) -> list[Facade]:
         for other in within_reach(facade, facades, _IN_LINE):
             links[index, other] = _link(facade, facades[other])
     links = (links + links.T) / 2
-    linked = links.any(1)
-    own = np.array([vote(f, lookup) if linked[i] else 1 for i, f in enumerate(facades)])
+    own = [vote(f, lookup) if row.any() else 1 for f, row in zip(facades, links, strict=True)]
     belief = np.zeros(len(facades))
     for _ in range(20):
         belief += (np.tanh(own + links @ belief) - belief) / 2
@@ -37,7 +36,7 @@ def facing_out_together(facades: list[Facade], lookup: Lookup) -> list[Facade]:
 
 
 def _link(facade: Facade, other: Facade) -> float:
-    """Positive where two walls agree: round a building, each one's end leads to the next's start."""
+    """Positive where two walls agree: round a building, one ends where the next starts."""
     ours, theirs = (np.array(each.footprint)[[0, -1]] for each in (facade, other))
     gaps = np.linalg.norm(ours[:, None] - theirs, axis=2)
     end, other_end = np.unravel_index(gaps.argmin(), gaps.shape)

@@ -1,11 +1,13 @@
 """What the scanner's beams say about the places where it recorded nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from scanmend.core.context import Sight
+from scanmend.core.site.grids import grouped
 from scanmend.core.spacing import typical_spacing
 
 _PASSED = 0.1
@@ -24,15 +26,15 @@ class Stations:
     index: np.ndarray | None = None
     """(N,) each point's station, where the file says; negative where that is not known."""
 
-    def owners(self, xyz: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def owners(self, xyz: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
         """The station of some of the site's points: the file's word, or else the nearest."""
         points = xyz[rows]
         if len(self.xyz) == 1:
-            return np.zeros(len(points), np.int16)
+            return np.zeros(len(points), np.uint16)
         owners = np.full(len(points), -1) if self.index is None else self.index[rows].astype(int)
         unknown = owners < 0
         owners[unknown] = cKDTree(self.xyz).query(points[unknown], workers=-1)[1]
-        return owners.astype(np.int16)
+        return owners.astype(np.uint16)
 
 
 class RangeImage:
@@ -79,14 +81,15 @@ class RangeImage:
 def range_images(xyz: np.ndarray, stations: Stations) -> list[RangeImage]:
     if not len(stations.xyz):
         return []
-    owners = stations.owners(xyz)
-    counts = np.bincount(owners, minlength=len(stations.xyz))
-    groups = np.split(np.argsort(owners, kind="stable"), counts.cumsum()[:-1])
-    pairs = zip(stations.xyz, groups, strict=True)
+    chunks = (slice(start, start + _CHUNK) for start in range(0, len(xyz), _CHUNK))
+    order, starts = grouped(np.concatenate([stations.owners(xyz, rows) for rows in chunks]))
+    pairs = zip(stations.xyz, np.split(order, starts[1 : len(stations.xyz)]), strict=True)
     return [RangeImage(station, xyz[rows]) for station, rows in pairs if len(rows) > 100]
 
 
-def trustworthy(images: list[RangeImage], xyz: np.ndarray, rows: np.ndarray) -> list[RangeImage]:
+def trustworthy(
+    images: Sequence[RangeImage], xyz: np.ndarray, rows: np.ndarray
+) -> list[RangeImage]:
     """The images that bear on a wall, given as rows of local points, and agree with it.
 
     A station that seems to see through measured wall is misplaced, or has been given points that

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from scanmend.core.facade.frame import Facade
 from scanmend.core.site.grids import PlanIndex, first_per_voxel
-from scanmend.core.site.sight import RangeImage, Stations, range_images
+from scanmend.core.site.sight import Stations
 
 VOXEL = 0.25
 _NEIGHBOURS = 12
@@ -80,12 +80,13 @@ class Lookup:
         self.xyz, self.stations = xyz, stations or Stations()
 
     @cached_property
-    def range_images(self) -> list[RangeImage]:
-        return range_images(self.xyz, self.stations)
-
-    @cached_property
     def surfaces(self) -> Surfaces:
         return Surfaces.of(self.xyz)
+
+    @cached_property
+    def solid_count(self) -> int:
+        """Of the surfaces' points, those that are not stray."""
+        return int(np.count_nonzero(self.surfaces.area))
 
     @cached_property
     def _surface_index(self) -> PlanIndex:

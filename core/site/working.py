@@ -35,3 +35,7 @@ class WorkingCopy:
     """Leave the ground out, as for an object that stands on it."""
     stations: tuple[Triple, ...] = ()
     """Scanner positions that the user placed, in the scan's coordinates."""
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.box or self.voxel or self.remove_outliers or self.lift)
