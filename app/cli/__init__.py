@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from types import TracebackType
 
 from scanmend.core.errors import ScanmendError
 
@@ -18,10 +19,12 @@ COMMANDS = {
     "train": "train or fine-tune a network",
     "bench": "run a benchmark",
 }
+_SELF_TESTS = ("formats", "methods", "window")
 
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    sys.excepthook = _report_bug
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
@@ -33,6 +36,20 @@ def main(words: Sequence[str] | None = None) -> int:
         return 130
 
 
+def _report_bug(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    import logging
+
+    from scanmend.app.log import log_path, start_log
+
+    if not start_log():
+        return sys.__excepthook__(kind, error, trace)
+    logging.getLogger(__name__).critical("Stopped by an error", exc_info=error)
+    sys.__excepthook__(kind, error, trace)
+    print(f"scanmend: this is a fault of Scanmend's; it is logged in {log_path()}", file=sys.stderr)
+
+
 def _run_command(name: str, words: list[str]) -> int:
     # Only the chosen command is imported, so that a quick one starts quickly.
     command = import_module(f"{__name__}.{name}")
@@ -42,6 +59,11 @@ def _run_command(name: str, words: list[str]) -> int:
 
 
 def _open_window(words: list[str]) -> int:
+    from importlib.metadata import version
+
+    from scanmend.app.display import check_display
+    from scanmend.app.log import start_log
+
     listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="scanmend",
@@ -51,8 +73,21 @@ def _open_window(words: list[str]) -> int:
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="scans or a project")
     parser.add_argument("--sample", action="store_true", help="open a built-in sample scan")
+    parser.add_argument(
+        "--self-test",
+        nargs="*",
+        choices=_SELF_TESTS,
+        metavar="PART",
+        help=f"check this installation: {', '.join(_SELF_TESTS)} (default: all)",
+    )
+    parser.add_argument("--version", action="version", version=f"Scanmend {version('scanmend')}")
     arguments = parser.parse_args(words)
+    start_log()
+    if arguments.self_test is not None:
+        from scanmend.app.self_test import self_test
 
+        return self_test(arguments.self_test or _SELF_TESTS)
+    check_display(dialog=True)
     from scanmend.app.gui.launch import launch
 
     return launch(arguments.files, arguments.sample)

@@ -17,6 +17,7 @@ from scanmend.app.gui.model.camera import STANDARD_VIEWS
 from scanmend.app.gui.model.session import CORRECTING, Session
 from scanmend.app.gui.model.tools import SHAPES, TOOLS, can_use, choose_tool, put_tool_down
 from scanmend.app.gui.theme import THEMES
+from scanmend.app.log import log_path
 from scanmend.core.simulate.samples import SAMPLES
 
 
@@ -326,7 +327,7 @@ _VIEW = {
     },
     "stack": Action(
         "Stac&k the Views",
-        lambda w: w.session.set(stacked=not w.session.stacked),
+        lambda w: w.session.set(stacked=not w.session.stacked, camera=None, viewports={}),
         "stack",
         ("K",),
         "One above the other, for a long facade",
@@ -335,7 +336,7 @@ _VIEW = {
     "reset-layout": Action("Reset the &Layout", lambda w: w.reset_layout()),
     "log": Action(
         "Open the &Log",
-        lambda w: QDesktopServices.openUrl(QUrl.fromLocalFile(w.home.log)),
+        lambda w: QDesktopServices.openUrl(QUrl.fromLocalFile(log_path())),
         needs_scan=False,
     ),
     "about": Action("&About Scanmend", lambda w: w.show_about(), "about", needs_scan=False),

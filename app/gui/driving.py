@@ -38,9 +38,9 @@ def wait_for(
     deadline = time.monotonic() + seconds
     timer.timeout.connect(loop.quit)
     timer.start()
-    while True:
+    loop.exec()
+    while not (done := met()) and time.monotonic() < deadline:
         loop.exec()
-        if met():
-            return
-        if time.monotonic() > deadline:
-            raise ScanmendError(f"the window was still busy after {seconds:g} s")
+    timer.stop()
+    if not done:
+        raise ScanmendError(f"the window was still busy after {seconds:g} s")

@@ -1,4 +1,4 @@
-"""Scanmend's own folder: settings, the log, samples, and each window's working files."""
+"""Scanmend's own folder: settings, samples, and each window's working files."""
 
 import shutil
 import uuid
@@ -34,7 +34,6 @@ class Desk:
 
 class Home:
     def __init__(self, folder: Path) -> None:
-        self.log = folder / "scanmend.log"
         self.samples = folder / "samples"
         self._desks = folder / "windows"
         for each in (self.samples, self._desks):

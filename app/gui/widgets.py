@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -78,6 +78,7 @@ def form(rows: Mapping[Any, QWidget]) -> QFormLayout:
 def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: clicked())
     return made
 
@@ -130,6 +131,9 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(6)
         self.activated.connect(lambda: chosen(self.value))
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel scrolls the page; it must not change what passes under it.
+
     @property
     def value(self) -> Any:
         return list(self._titles)[self.currentIndex()]
@@ -158,8 +162,12 @@ class Number(QDoubleSpinBox):
         self.setRange(*limits)
         self.setStepType(self.StepType.AdaptiveDecimalStepType)
         self.setMinimumWidth(70)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(entered)
         self.editingFinished.connect(self.clearFocus)  # Or it would swallow the tools' keys.
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
     def display(self, value: float) -> "Number":
         if round(value, self.decimals()) != self.value():
@@ -188,6 +196,10 @@ class Table(QTreeWidget):
         super().__init__()
         self.head(headings)
         tidy_table(self, 0)
+
+    def sizeHint(self) -> QSize:
+        """Small, so that it takes the room that a page has left and never makes it scroll."""
+        return self.minimumSizeHint()
 
     def head(self, headings: Sequence[str]) -> None:
         self.setColumnCount(len(headings))

@@ -78,11 +78,11 @@ class Window(QMainWindow):
         self.session.set(page="Review")
 
     def report(self, failure: Failure) -> None:
-        show_failure(self, failure, self.home.log)
+        show_failure(self, failure)
 
     def show_about(self) -> None:
         renderer = self.workspace.linked.views[0].canvas.gl_renderer
-        show_about(self, repairing.device_title(self.session), renderer, self.home.log)
+        show_about(self, repairing.device_title(self.session), renderer)
 
     def set_theme(self, name: str) -> None:
         self.session.theme = name

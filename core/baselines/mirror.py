@@ -15,6 +15,7 @@ from scanmend.core.baselines.symmetry import Evidence, Plane, find_planes
 from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
+from scanmend.core.objects.floor import without_floor
 from scanmend.core.patch import Patch, Source
 from scanmend.core.spacing import typical_spacing
 
@@ -72,6 +73,7 @@ def fill(cloud: Cloud, options: MirrorOptions, context: Context) -> Patch:
     if len(cloud) < _FEWEST_POINTS:
         return Patch.empty()
     context.progress(0.0, "Finding the scanner's side")
+    cloud = without_floor(cloud)
     shell = Shell.of(cloud.xyz)
     if len(shell.points) < _FEWEST_POINTS / 2:
         return Patch.empty()

@@ -17,6 +17,7 @@ from scanmend.core.metrics import surface_normals
 from scanmend.core.nets.device import choose_device
 from scanmend.core.nets.point_nets import GIVEN, POINT_NETS
 from scanmend.core.nets.weights import load_network, shipped
+from scanmend.core.objects.floor import without_floor
 from scanmend.core.patch import Patch, Source
 from scanmend.core.raster import close_gaps
 from scanmend.core.spacing import typical_spacing
@@ -38,7 +39,7 @@ def fill(cloud: Cloud, options: PointNetOptions, context: Context) -> Patch:
     network = load_network(POINT_NETS[options.network], weights, device)
     context.progress(0.0, "Predicting the whole shape")
     random, on_wall = np.random.default_rng(0), is_wall(cloud.xyz)
-    given = evenly(cloud.xyz, GIVEN, random)
+    given = evenly((cloud if on_wall else without_floor(cloud)).xyz, GIVEN, random)
     pose = pose_for(given, on_wall, random)
     predicted = network(torch.from_numpy(pose.inward(given))[None].to(device))[-1]
     xyz = pose.outward(predicted[0].cpu().numpy())

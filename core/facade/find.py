@@ -6,7 +6,7 @@ import numpy as np
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.facade.frame import Facade, as_footprint
-from scanmend.core.site.curves import LEAST_TURN, fit_curve
+from scanmend.core.site.curves import LEAST_TURN
 from scanmend.core.site.grids import PlanIndex
 from scanmend.core.site.ground import on_ground
 from scanmend.core.site.impostors import without_impostors
@@ -15,6 +15,7 @@ from scanmend.core.site.planes import fit_extent, fit_plane
 from scanmend.core.site.segments import Segment, find_segments
 from scanmend.core.site.side import facing_out, facing_out_together, vote
 from scanmend.core.site.surfaces import VOXEL, Lookup
+from scanmend.core.site.unrolling import fit_curve
 
 SLAB = 2.0
 """Parallel layers within this many metres of a wall are its relief."""

@@ -53,8 +53,7 @@ def clone(
     confidence = 1 / (1 + mismatch)
     patch = Patch.of(copied.xyz, confidence, Source.CLONED, copied.colour, copied.intensity)
     patch = group_into_holes(patch, wall.spacing, on_wall=True)
-    one_hole = np.ones_like(patch.hole_id)
-    patch = replace(patch, hole_id=one_hole, facade=np.full_like(patch.facade, facade))
+    patch = replace(patch, facade=np.full_like(patch.facade, facade))
     patch = patch.moved_to(site.frame.to_world(site.facades[facade].to_local(patch.xyz)))
     return Fill.of(site, patch, facade, CLONE, {}, threshold=0.0)
 

@@ -53,6 +53,10 @@ class Fill:
         assert self.on_wall is not None
         return self.on_wall.cloud.xyz[:, ::2]
 
+    def as_hole(self, hole: int) -> "Fill":
+        numbers = np.full(len(self.patch), hole, np.int32)
+        return replace(self, patch=replace(self.patch, hole_id=numbers))
+
     def without(self, rows: np.ndarray) -> "Fill":
         if self.erased[rows].all():
             return self

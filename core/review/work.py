@@ -102,18 +102,15 @@ class Work:
         return replace(cleared, marks=(*self.marks, (facade, mark)))
 
     def with_fill(self, fill: Fill) -> "Work":
-        """With a correction's points, whose holes are numbered after the others."""
+        """With a correction's points, as one hole, numbered after the others."""
         if not len(fill.patch):
             return self
-        holes = np.unique(fill.patch.hole_id, return_inverse=True)[1] + self.last_hole + 1
-        patch = replace(fill.patch, hole_id=holes.astype(np.int32))
-        return replace(self, fills=(*self.fills, replace(fill, patch=patch)))
+        return replace(self, fills=(*self.fills, fill.as_hole(self.last_hole + 1)))
 
     def with_hole_redone(self, hole: int, fill: Fill) -> "Work":
         """With other points for a hole, which keeps its number and is undecided again."""
         others = (old.without(np.flatnonzero(old.patch.hole_id == hole)) for old in self.fills)
-        patch = replace(fill.patch, hole_id=np.full(len(fill.patch), hole, np.int32))
-        fills = (*others, replace(fill, patch=patch))
+        fills = (*others, fill.as_hole(hole))
         return replace(self.decided([hole], None), fills=fills, corrections=self.corrections + 1)
 
     def leaving_out(self, index: int, left_out: bool) -> "Work":

@@ -1,19 +1,16 @@
-"""Following a curved wall in plan, and fitting a smooth line to it."""
+"""Following a curved wall in plan."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from scanmend.core.facade.frame import (
-    CURVE_STEP,
     Facade,
     as_footprint,
     left_of,
     lengths_along,
     turned,
 )
-from scanmend.core.site.surfaces import Lookup
 
 Nearby = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray, np.ndarray]]
 """Gives the places, tangents and areas of the columns within a radius of a place."""
@@ -92,35 +89,3 @@ def _fit_circle(
     curvature = float(np.clip(curvature + bend, -1 / _LEAST_RADIUS, 1 / _LEAST_RADIUS))
     here = float(weights[np.abs(u) < _STEP].sum())
     return place + shift * left_of(tangent), turned(tangent, turn), curvature, here
-
-
-def fit_curve(rough: Facade, lookup: Lookup) -> Facade:
-    """The smooth footprint that lies on most of the wall's surface, passing over its relief."""
-    from scipy.interpolate import BSpline
-
-    closed = np.hypot(*np.subtract(rough.footprint[0], rough.footprint[-1])) < 2 * _STEP
-    facade = rough if closed else rough.between(-_STEP, rough.width + _STEP)
-    near = lookup.around(facade, 0.8)
-    points = facade.to_local(near.xyz[near.facing])
-    headings = facade.turns[:: max(1, len(facade.footprint) // 20)]
-    spans = int(np.ceil(max(facade.width / 5, np.abs(np.diff(headings)).sum() / 0.5, 2)))
-    knots = np.arange(-3, spans + 4) / spans
-    roughness = np.diff(np.eye(spans + 3), 4, axis=0)
-    for tolerance in (0.25, 0.15, 0.1, 0.06, 0.04, 0.03, 0.03):
-        x, y, _ = facade.to_wall(points).T
-        line = np.array(facade.footprint)
-        shares = np.r_[x, lengths_along(line)] / facade.width
-        on_wall = np.exp(-0.5 * (y / tolerance) ** 2) * (x >= 0) * (x <= facade.width)
-        # The line so far counts a little, which holds it in place across a shadow.
-        weights = np.r_[on_wall, np.full(len(line), 0.01)]
-        basis = BSpline.design_matrix(np.clip(shares, 0, 1), knots, 3)
-        weighted = basis.T * weights
-        normal = (weighted @ basis).toarray() + 0.3 * roughness.T @ roughness
-        spline = BSpline(knots, np.linalg.solve(normal, weighted @ np.r_[points[:, :2], line]), 3)
-        line = spline(np.linspace(0, 1, round(facade.width / CURVE_STEP) + 1))
-        facade = replace(facade, footprint=as_footprint(line))
-    if not closed:
-        return facade
-    # Round a tower, the end is where the start is.
-    seam = facade.between(facade.width / 2, facade.width + 2 * _STEP)
-    return facade.between(0, facade.width / 2 + seam.to_wall(np.array([[*line[0], 0.0]]))[0, 0])

@@ -38,10 +38,14 @@ def fit_plane(rough: Facade, lookup: Lookup, play: float) -> Facade:
         slopes[1] - slopes[0], 0.015 / rough.width
     )
     slope = _peak(slopes, _sharpness(x, y, weights, slopes, 0.012))
-    depths, density = _density(y - slope * x, weights, 0.015)
-    offset = _peak(depths, density)
+    offset = largest_layer(y - slope * x, weights)
     ends = [(end, offset + slope * (end - rough.width / 2), 0) for end in (0, rough.width)]
     return replace(rough, footprint=as_footprint(rough.to_local(np.array(ends))[:, :2]))
+
+
+def largest_layer(y: np.ndarray, weights: np.ndarray) -> float:
+    """The depth at which the most of the weight lies."""
+    return _peak(*_density(y, weights, 0.015))
 
 
 def _steps(reach: float, step: float) -> np.ndarray:

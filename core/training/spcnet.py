@@ -20,7 +20,7 @@ from scanmend.core.training.examples import Example, Examples
 from scanmend.core.training.loop import Batch, Lesson, Run, teach
 from scanmend.core.training.spcnet_benchmark import BATCH, SHARES
 
-STEPS = 9000
+STEPS = 8000
 _STEPS_PER_OBJECT = 2.5
 _VIEWS = 4
 _SCANNED_SHARE = 0.08

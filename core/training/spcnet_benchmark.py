@@ -5,10 +5,12 @@ The protocol is PF-Net's: of 2,048 points, those nearest to one of five viewpoin
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from scanmend.core.errors import RepairError
@@ -18,7 +20,7 @@ from scanmend.core.nets.spcnet.described import DescribedSpcNet
 from scanmend.core.nets.spcnet.loss import stepwise_loss
 from scanmend.core.training.loop import Batch, Lesson, Run, teach
 
-STEPS = 8000
+STEPS = 4500
 POINTS = 2048
 VIEWPOINTS = torch.tensor([(1.0, 0, 0), (0, 0, 1), (1, 0, 1), (-1, 0, 0), (-1, 1, 0)])
 BATCH = 24
@@ -53,15 +55,14 @@ def benchmark_config(form: str, percent: int) -> Config:
 
 def train(
     run: Run, steps: int, shapes: Shapes, config: Config, cycle: Cycle, start: Path | None = None
-) -> list[Any]:
+) -> list[DescribedSpcNet]:
     """The network, and that for the way back if the cycle needs one."""
     lesson = BenchmarkLesson(shapes, config, cycle)
     if start:
-        lesson.networks[0] = DescribedSpcNet.load(start)
-        if lesson.networks[0].config != config:
-            raise RepairError(f"{start}: it has another form or missing rate; give the same ones")
+        for network in lesson.networks:
+            _start_from(start, network)
     teach(lesson, "spcnet-benchmark", steps, run)
-    return list(lesson.networks)
+    return [cast(DescribedSpcNet, network) for network in lesson.networks]
 
 
 class BenchmarkLesson(Lesson):
@@ -102,3 +103,19 @@ class BenchmarkLesson(Lesson):
                 returned = stepwise_loss(reverse(stages[-1]).stages, batch[known], dense)
                 losses[f"{known} again"] = 100 * _CYCLE_WEIGHT * returned
         return losses
+
+
+def _start_from(path: Path, network: nn.Module) -> None:
+    """Takes every layer that fits, so the field weights or another missing rate's will do."""
+    cure = "give --start weights of the same form, or for the extended form the shipped ones"
+    try:
+        saved = load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise RepairError(f"{path}: cannot be read as weights; {cure}") from error
+    own = network.state_dict()
+    if not own.keys() - {"description"} <= saved.keys():
+        raise RepairError(f"{path}: these weights are of another form; {cure}")
+    fitting = (
+        name for name in own if name != "description" and own[name].shape == saved[name].shape
+    )
+    network.load_state_dict(own | {name: saved[name] for name in fitting})

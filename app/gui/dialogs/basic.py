@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QPlainTextEdit, QWid
 from scanmend.app.gui.model.wording import sentence
 from scanmend.app.gui.theme import icon
 from scanmend.app.gui.widgets import STRETCH, Part, button, column, label, row
+from scanmend.app.log import log_path
 from scanmend.app.worker import Failure
 
 Answers = Mapping[str, Callable[[], object] | None]
@@ -46,7 +47,7 @@ def ask(parent: QWidget, title: str, text: str, answers: Answers) -> Dialog:
     return dialog
 
 
-def show_failure(parent: QWidget, failure: Failure, log: Path) -> None:
+def show_failure(parent: QWidget, failure: Failure) -> None:
     dialog = Dialog(parent, "Scanmend could not finish")
     parts: list[Part] = [label(sentence(failure.message))]
     report = f"{failure.message}\n\n{failure.details}\n{versions()}"
@@ -54,7 +55,7 @@ def show_failure(parent: QWidget, failure: Failure, log: Path) -> None:
         details = QPlainTextEdit(report, readOnly=True)
         details.setMinimumWidth(560)
         details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        parts += [label(f"Your work is still here. The log is {log}", "note"), details]
+        parts += [label(f"Your work is still here. The log is {log_path()}", "note"), details]
     copy = button("Copy Details", lambda: QGuiApplication.clipboard().setText(report))
     dialog.ask(parts, {"Close": None}, [copy])
 
@@ -65,10 +66,10 @@ def versions() -> str:
     return f"{found}\nPython {platform.python_version()} on {platform.platform()}"
 
 
-def show_about(parent: QWidget, device: str, renderer: str, log: Path) -> None:
+def show_about(parent: QWidget, device: str, renderer: str) -> None:
     logo = QLabel(pixmap=icon("scanmend").pixmap(64, 64))
     name = label(f"Scanmend {metadata.version('scanmend')}", "title", wrap=False)
-    facts = label(f"{versions()}\nDevice: {device}\nOpenGL: {renderer}\nLog: {log}", "note")
+    facts = label(f"{versions()}\nDevice: {device}\nOpenGL: {renderer}\nLog: {log_path()}", "note")
     facts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     summary = label(
         "Fills what trees, cars and blind sides hid in a laser scan. Measured points stay as they "

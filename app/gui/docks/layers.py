@@ -10,10 +10,12 @@ _LAYERS = {
     "measured": ("Measured points", inks.MEASURED),
     "added": ("Added points", inks.ADDED),
     "outlines": ("Outlines of fills", inks.ADDED),
+    "foreground": ("In front of the facade", (110, 150, 80)),
     "marks": ("Kept open", inks.OPENING),
     "facades": ("Facades", inks.FACADE),
     "stations": ("Stations", inks.BOX),
 }
+_UNCOUNTED = ("outlines", "foreground")
 
 
 class Layers(Table):
@@ -34,12 +36,15 @@ class Layers(Table):
             "measured": len(site.cloud),
             "added": session.totals.points + len(site.earlier),
             "outlines": session.totals.holes,
+            "foreground": len(work.facades),
             "marks": sum(mark.verdict == "opening" for _, mark in work.marks),
             "facades": len(work.facades),
             "stations": len(site.stations),
         }
         names = [name for name in _LAYERS if counts[name] or name == "added"]
-        cells = [(_LAYERS[name][0], f"{counts[name]:,}") for name in names]
+        cells = [
+            (_LAYERS[name][0], "" if name in _UNCOUNTED else f"{counts[name]:,}") for name in names
+        ]
         self.display(cells, [getattr(session.look, name) for name in names])
         if names != self.names:
             self.names = names

@@ -109,17 +109,22 @@ def orthographic(
     in_plan = scene.work.facades and not scene.wall
     front = picture.front if in_plan else surfaces.closed(picture.front)
     colours, added, selected = _paint(scene, front)
+    _tint(colours, selected)
     light = None
     if scene.colouring not in ("colour", "deviation", "error", "confidence") and not in_plan:
         light = surfaces.light(np.where(front.layer >= 0, front.depth / grid.pixel, np.nan), 1)
     image = _image(colours, front, light).repeat(zoom, 0).repeat(zoom, 1)
-    for mask, ink, width in ((added & outlines, inks.ADDED, 1), (selected, inks.SELECTED, 2)):
+    for mask, ink in ((added & outlines, inks.ADDED), (selected, inks.SELECTED)):
         if mask.any():
-            enlarged = mask.view(np.uint8).repeat(zoom, 0).repeat(zoom, 1)
+            # Foliage lets single beams through, and tracing each would be a scribble.
+            smooth = cv2.morphologyEx(
+                mask.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
+            )
+            enlarged = smooth.repeat(zoom, 0).repeat(zoom, 1)
             rings = cv2.findContours(enlarged, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
             large = [ring for ring in rings if cv2.contourArea(ring) >= _SMALLEST_OUTLINED]
             shown = large or (list(rings) if mask is selected else [])
-            cv2.polylines(image, shown, True, (*ink, 255), width)
+            cv2.polylines(image, shown, True, (*ink, 255))
     return replace(picture, front=front), image
 
 
@@ -146,7 +151,14 @@ def _picture(
     progress: Progress,
 ) -> Picture:
     def measured_part(scene: Scene) -> tuple[object, ...]:
-        return scene.work.prepared, scene.wall, scene.side, scene.show_measured, scene.clip
+        return (
+            scene.work.prepared,
+            scene.wall,
+            scene.side,
+            scene.show_measured,
+            scene.clip,
+            scene.bared,
+        )
 
     layers = [(number, each.blocks, scene.keep(each)) for number, each in enumerate(scene.layers())]
     per_pixel = np.inf if camera else _POINTS_PER_PIXEL
@@ -176,7 +188,7 @@ def _paint(scene: Scene, front: Front) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 
 def _tint(colours: np.ndarray, selected: np.ndarray) -> None:
-    colours[selected] = colours[selected] * 0.7 + np.array(inks.SELECTED) * 0.3
+    colours[selected] = colours[selected] * 0.78 + np.array(inks.SELECTED) * 0.22
 
 
 def _image(colours: np.ndarray, front: Front, light: np.ndarray | None) -> np.ndarray:

@@ -43,6 +43,11 @@ def repair(session: Session, then: Callable[[], None]) -> None:
             session.say("The facades were changed during the repair: repair again.", "caution")
             return
         session.selection = session.stages = None
+        if session.work.decisions or session.work.corrections:
+            replaced = (
+                "The new repair replaces your decisions and corrections; Undo brings them back."
+            )
+            session.say(replaced, "caution")
         session.record("Repair", session.work.repaired(result.fills, result.threshold))
         session.restyle(added=True)
         if not result.fills:

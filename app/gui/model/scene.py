@@ -8,6 +8,7 @@ import numpy as np
 
 from scanmend.app.gui.model import inks
 from scanmend.app.gui.model.inks import Ramp
+from scanmend.core.facade.frame import Facade
 from scanmend.core.review.blocks import Blocks, Keep
 from scanmend.core.review.fills import Fill
 from scanmend.core.review.measure import Spot
@@ -61,6 +62,8 @@ class Scene:
     """Metres off the wall's plane at which its map saturates."""
     side: Side = "top"
     """Where the panel looks from, when it shows no wall."""
+    bared: Facade | None = None
+    """What stands in front of this facade is hidden."""
     errors: "Errors | None" = None
 
     def layers(self) -> list[Layer]:
@@ -79,6 +82,8 @@ class Scene:
     def keep(self, layer: Layer) -> Keep:
         def shown(rows: np.ndarray, xyz: np.ndarray) -> np.ndarray:
             kept = self.work.kept(layer.fill, rows) if layer.fill else np.ones(len(rows), bool)
+            if self.bared:
+                kept &= self.bared.to_wall(xyz)[:, 1] >= self.bared.front
             return kept & self.clip.holds(self.to_local(xyz)) if self.clip else kept
 
         return shown

@@ -14,6 +14,7 @@ from scanmend.app.gui.model.events import Event
 from scanmend.app.gui.model.jobs import Jobs, Lane
 from scanmend.app.gui.model.scene import Colouring, Scene, Side, colourings_for
 from scanmend.app.gui.model.stages import STAGED_METHOD, Stages
+from scanmend.app.gui.model.wording import round_step
 from scanmend.core.facade.frame import Facade
 from scanmend.core.methods import METHODS, methods_for
 from scanmend.core.project import ScanFile
@@ -44,6 +45,7 @@ class Look:
     lighting: bool = True
     measured: bool = True
     added: bool = True
+    foreground: bool = True
     outlines: bool = True
     facades: bool = True
     marks: bool = True
@@ -164,9 +166,8 @@ class Session:
         self.files, self.scan, self.saved = opened.files, opened.scan, opened.work
         self.history = History(opened.work)
         best = colourings_for(opened.work)[0]
-        self.look = replace(
-            self.look, in_3d=best, in_panel=best, clipped=False, measured=True, added=True
-        )
+        relief = round_step(min(max(*map(abs, opened.work.prepared.depths), 0.02), 0.5))
+        self.look = Look(best, best, self.look.point_size, self.look.lighting, deviation=relief)
 
     def close(self) -> None:
         self.jobs.cancel_about_scan()
@@ -228,6 +229,9 @@ class Session:
 
     def step(self, forward: bool) -> None:
         assert self.history is not None
+        self.say(
+            f"Redone: {self.history.redoable}." if forward else f"Undone: {self.history.undoable}."
+        )
         (self.history.redo if forward else self.history.undo)()
         self.settle()
 
@@ -237,6 +241,8 @@ class Session:
         if on_wall and self.wall is None:
             return {}
         look, selected = self.look, self.selected
+        # The trees that cast a shadow would hide it again just when it is to be judged.
+        bare = not in_panel and (not look.foreground or (selected and not self.comparing))
         scene = Scene(
             self.work,
             self.wall if on_wall else None,
@@ -247,6 +253,7 @@ class Session:
             self.box if look.clipped else None,
             look.deviation,
             self.panel_side if in_panel else "top",
+            self.work.facades[self.facade] if bare and self.work.facades else None,
         )
         if self.comparing:
             return self.comparing.scenes(scene)

@@ -38,7 +38,7 @@ def annotate_work(session: Session, pen: Pen, handles: bool) -> None:
             pen.line(edge, inks.BOX, 1)
         for handle in siting.box_handles(session.box) if handles else ():
             pen.dot(handle, inks.BOX, 5)
-    for measurement in session.work.measurements:
+    for measurement in () if session.comparing else session.work.measurements:
         ends = np.array([measurement.start.xyz, measurement.end.xyz])
         ink = inks.ADDED if measurement.rests_on_added else inks.MEASURING
         pen.line(ends, ink, dashed=measurement.rests_on_added)

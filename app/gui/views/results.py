@@ -27,9 +27,9 @@ class Results(QWidget):
         self.table, self.histogram = Table(["Method"]), Histogram()
         self.table.on_tick(self._show)
         self.table.currentItemChanged.connect(self._chart)
-        self.histogram.setFixedWidth(310)
+        self.histogram.setFixedWidth(300)
         header = self.table.header()
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionsClickable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -77,8 +77,19 @@ class Results(QWidget):
                     repairing.adopt, self._session, each.method, self._window.show_review
                 )
                 self.table.setItemWidget(item, _ADOPT, button("Adopt", adopt, "small"))
+        self._fit_columns()
         self.histogram.setVisible(bool(comparison.trial.parts))
         self._chart()
+
+    def _fit_columns(self) -> None:
+        """Qt would leave room in every heading for the sort arrow, and none for a button."""
+        table = self.table
+        items = [table.headerItem(), *map(table.item, range(len(self.names)))]
+        measure = self.fontMetrics().horizontalAdvance
+        for place in range(table.columnCount()):
+            texts = [item.text(place) for item in items if not item.isFirstColumnSpanned()]
+            widest = measure("Adopt") + 8 if place == _ADOPT else max(map(measure, texts))
+            table.setColumnWidth(place, widest + (18 if place else 40))
 
     @property
     def _chosen(self) -> str | None:

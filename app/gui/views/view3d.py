@@ -162,7 +162,12 @@ class View3D(QWidget):
     def _draw_axes(self, painter: QPainter) -> None:
         """The file's own X, Y and Z."""
         assert self.scene
-        origin = QPointF(36, self.height() - 36)
+        origin = QPointF(40, self.height() - 40)
+        backing = colour("canvas")
+        backing.setAlpha(200)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(backing)
+        painter.drawEllipse(origin, 34, 34)
         directions = self.scene.work.prepared.site.frame.axes.T @ self.camera.axes.T
         for name, ink, (right, _, up) in zip(
             "XYZ", ("bad", "good", "accent"), directions, strict=True

@@ -43,8 +43,8 @@ class Config:
 
 
 PAPER = Config()
-BENCHMARK = Config(batch_norm=False, attention=(2, 3), mirrors=(0, 2), dense_targets=True)
-FIELD = replace(BENCHMARK, attention=(3, 3), mirrors=(0, 1, 2), finds_centre=True)
+BENCHMARK = Config(batch_norm=False, attention=(3, 3), mirrors=(0, 1, 2), dense_targets=True)
+FIELD = replace(BENCHMARK, finds_centre=True)
 FIELD_GIVEN = 1024
 """How many points of a scan the field network reads."""
 

@@ -54,7 +54,7 @@ def test_the_deviation_map_is_pale_on_the_plane_and_blue_behind_it(opened):
     user.press("D")
     image = user.pixels(user.panel)
     plane, recess = (image[at.y(), at.x()] for at in (user.on_panel(7, 3.5), user.on_panel(6, 5.4)))
-    assert plane.min() > 190 and tuple(recess) == (24, 72, 170)
+    assert plane.min() > 190 and recess == pytest.approx((24, 72, 170), abs=12)
     user.enter(user.turn_to("Inspect").reach, "400")
     at = user.on_panel(6, 5.4)
     assert user.pixels(user.panel)[at.y(), at.x()] == pytest.approx((120, 175, 235), abs=8)

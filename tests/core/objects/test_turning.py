@@ -1,0 +1,27 @@
+import numpy as np
+
+from scanmend.core.baselines.shell import Shell
+from scanmend.core.baselines.symmetry import Evidence
+from scanmend.core.baselines.viewpoint import likely_views
+from scanmend.core.cloud import Cloud
+from scanmend.core.objects.turning import turns
+
+
+def turned(cloud):
+    shell = Shell.of(cloud.xyz)
+    return turns(cloud, Evidence(shell, likely_views(shell)))
+
+
+def test_a_vase_is_carried_all_round_with_its_stripes(vase):
+    xyz, radius = vase
+    stripes = np.repeat(np.where(xyz[:, 2:] > 0.5, 200, 20), 3, axis=1).astype(np.uint8)
+    patch = turned(Cloud(xyz.astype(np.float32), stripes))
+    x, y, z = patch.xyz.T
+    assert np.quantile(np.abs(np.hypot(x, y) - radius(z)), 0.99) < 0.01
+    counts = np.histogram(np.arctan2(-y, -x), 8, (-1.8, 1.8))[0]
+    assert counts.min() > 0.6 * len(xyz) * 0.45 / 2.44
+    assert np.mean((patch.colour[:, 0] == 200) == (z > 0.5)) > 0.98
+
+
+def test_a_cabinet_has_no_axis(scanned):
+    assert not len(turned(scanned("cabinet")[0]))
