@@ -58,15 +58,30 @@ def _fill_tile(
     occupancy = overruled(painted[0], verdicts(raster, context))
 
     context.progress(0.7, "Remapping depth")
+    own_colour = None if options.colour_smoothing else painted[1:]
+    return remap(wall, raster, spacing, occupancy, own_colour, options.neighbours)
+
+
+def remap(
+    wall: Cloud,
+    raster: Raster,
+    spacing: float,
+    occupancy: Tensor,
+    painted: Tensor | None,
+    count: int = 1,
+) -> Patch:
+    """Points for the empty pixels that have `occupancy`, at the depth of the `count` nearest
+    measured ones. Their colour is the `painted` one, or else that of their neighbours."""
+    grid = raster.grid
     filled = np.flatnonzero(((occupancy > _LOWEST_CONFIDENCE) & ~raster.surface).cpu().numpy())
     layers = (
         _median_filtered(torch.cat([raster.depth[None], raster.looks])).flatten(1).cpu().numpy()
     )
-    neighbours = _nearest_measured(raster, filled, max(options.neighbours, _SMOOTHING_NEIGHBOURS))
-    depth = layers[0, neighbours[:, : options.neighbours]].mean(1) * grid.pixel
+    neighbours = _nearest_measured(raster, filled, max(count, _SMOOTHING_NEIGHBOURS))
+    depth = layers[0, neighbours[:, :count]].mean(1) * grid.pixel
     looks = layers[1:, neighbours[:, :_SMOOTHING_NEIGHBOURS]].mean(2)
-    if wall.colour is not None and not options.colour_smoothing:
-        looks[:3] = painted[1:].flatten(1).cpu().numpy()[:, filled]
+    if wall.colour is not None and painted is not None:
+        looks[:3] = painted.flatten(1).cpu().numpy()[:, filled]
     confidence = occupancy.flatten().cpu().numpy()[filled]
     colour, intensity = split_looks(looks, wall)
     patch = Patch.of(grid.centres(filled, depth), confidence, colour=colour, intensity=intensity)

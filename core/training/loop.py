@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from scanmend.core.nets.device import choose_device
 from scanmend.core.progress import Progress, silent
+from scanmend.core.training.muon import Muon
 
 Batch = dict[str, Tensor]
 
@@ -48,7 +49,7 @@ def teach(lesson: Lesson, name: str, steps: int, run: Run) -> None:
     """Train until `steps`, going on from the checkpoint `name` in the run's folder if it exists."""
     accelerator = Accelerator(cpu=choose_device(run.device).type == "cpu")
     device = accelerator.device
-    optimisers = _optimisers(lesson.to(device))
+    optimisers = _optimisers(lesson.to(device), device)
     checkpoint = run.folder / f"{name}.checkpoint"
     done, seconds = 0, 0.0
     if checkpoint.exists():
@@ -89,13 +90,13 @@ def teach(lesson: Lesson, name: str, steps: int, run: Run) -> None:
     lesson.eval()
 
 
-def _optimisers(lesson: Lesson) -> list[torch.optim.Optimizer]:
+def _optimisers(lesson: Lesson, device: torch.device) -> list[torch.optim.Optimizer]:
     """Muon for the matrices, which learns in far fewer steps, and AdamW for the rest."""
     learned = [each for each in lesson.parameters() if each.requires_grad]
     matrices = [each for each in learned if each.ndim == 2 and min(each.shape) >= 16]
     others = [each for each in learned if not any(each is matrix for matrix in matrices)]
     return [
-        torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, torch.bfloat16 if _has_bfloat16(device) else torch.float32),
         torch.optim.AdamW(others, weight_decay=0.0, betas=(0.9, 0.99)),
     ]
 
