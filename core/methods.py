@@ -64,7 +64,7 @@ _METHODS = (
         SpcNetOptions,
         "objects.spcnet",
         "torch",
-        threshold=0.2,
+        threshold=0.25,
     ),
     Method(
         "mirror",

@@ -6,28 +6,42 @@ from scipy.special import expit, logit
 from scanmend.core.baselines.symmetry import Evidence
 from scanmend.core.objects.guesses import Guesses
 
-# Logistic regressions on the signs, fitted to simulated objects that no training saw.
-_SURFACE = np.array([0.0, 1.0, 0.7, -1.0, 0.0])
-_CARRIED = np.array([0.5, 0.5, 0.0, -1.0, 0.0, 1.0])
+# Logistic regressions on the signs, from docs/fit_object_confidence.py.
+_SURFACE = np.array([-0.24, 0.5, 0.48, 0.57, -0.01, 0.4, -0.99, -1.19])
+_CARRIED = np.array([1.14, 0.8, -0.17, -0.64, 2.68, 0.72, -2.06, -1.1, 0.91])
+_NEIGHBOURS = 12
+_APART = 0.08
+"""From the scan, in the shell's radii."""
 
 
 def surface_confidence(points: np.ndarray, guesses: Guesses, evidence: Evidence) -> np.ndarray:
     """(N,) for points of the network's surface, in the shell's frame."""
-    return expit(_signs(points, guesses, evidence) @ _SURFACE)
+    return expit(signs(points, guesses, evidence) @ _SURFACE)
 
 
 def carried_confidence(
-    points: np.ndarray, symmetry: np.ndarray, guesses: Guesses, evidence: Evidence
+    points: np.ndarray, guesses: Guesses, evidence: Evidence, symmetry: np.ndarray
 ) -> np.ndarray:
     """(N,) for mirrored or turned points, to which the symmetry alone gives these chances."""
-    return expit(np.column_stack([_signs(points, guesses, evidence), _odds(symmetry)]) @ _CARRIED)
+    return expit(signs(points, guesses, evidence, symmetry) @ _CARRIED)
 
 
-def _signs(points: np.ndarray, guesses: Guesses, evidence: Evidence) -> np.ndarray:
+def signs(
+    points: np.ndarray, guesses: Guesses, evidence: Evidence, *chances: np.ndarray
+) -> np.ndarray:
+    """(N, 8 + chances) what speaks for or against each point."""
+    shell, ones = evidence.shell, np.ones(len(points))
     votes, sureness = guesses.support(points)
-    distance = evidence.shell.tree.query(points, eps=0.05)[0]
-    signs = np.ones(len(points)), _odds(votes), _odds(sureness), evidence.emptiness(points)
-    return np.column_stack([*signs, distance])
+    distance, near = shell.tree.query(points, _NEIGHBOURS, eps=0.05)
+    # The network puts its spare points on the scan, so few elsewhere means that little is missing.
+    lacking = np.mean(shell.tree.query(guesses.stages[1].reshape(-1, 3), eps=0.05)[0] > _APART)
+    # Over a measured face, not past a rim: if the scan was made all round, that only doubles it.
+    heights = ((shell.points[near] - points[:, None]) * shell.normals[near]).sum(2)
+    over = (np.abs(heights) / np.maximum(distance, 1e-9)).mean(1)
+    of_guesses = _odds(votes), _odds(sureness)
+    of_place = evidence.emptiness(points), distance[:, 0], np.log(lacking + 0.02) * ones
+    of_scan = over, over * (not evidence.oriented)
+    return np.column_stack([ones, *of_guesses, *of_place, *of_scan, *map(_odds, chances)])
 
 
 def _odds(chances: np.ndarray) -> np.ndarray:

@@ -76,12 +76,13 @@ def _carried(cloud: Cloud, evidence: Evidence, guesses: Guesses, context: Contex
             continue
         points = shell.inward(patch.xyz)
         rows = one_per_voxel(points, shell.step)
-        confidence = carried_confidence(points[rows], patch.confidence[rows], guesses, evidence)
+        confidence = carried_confidence(points[rows], guesses, evidence, patch.confidence[rows])
         around = cKDTree(points[rows]).query(points[rows], range(1, min(30, len(rows)) + 1))[1]
         confidence = confidence[around].mean(1)
         for earlier in filter(len, patches):
             laid = cKDTree(shell.inward(earlier.xyz), balanced_tree=False)
-            confidence *= np.isinf(laid.query(points[rows], distance_upper_bound=2 * shell.step)[0])
+            reach = _SAME_AS_CARRIED * shell.step
+            confidence *= np.isinf(laid.query(points[rows], distance_upper_bound=reach)[0])
         confidence = confidence[cKDTree(points[rows]).query(points, workers=-1)[1]]
         patch = replace(patch, confidence=confidence.astype(np.float32))
         patches.append(patch.select(confidence >= _TRUSTED))

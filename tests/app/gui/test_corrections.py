@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtCore import Qt
 
 LASSO = [(3.3, 1.7), (4.3, 1.7), (4.3, 2.7), (3.8, 2.9), (3.3, 2.7)]
 SHAPES = {"1": [(3.3, 2.2), (3.8, 2.2), (4.3, 2.2)], "2": [(3.3, 1.7), (4.3, 2.7)], "3": LASSO}
@@ -71,13 +70,11 @@ def test_a_hole_is_redone_with_another_method(repaired):
     user.press("N")
     hole = user.session.selected.holes
 
-    def pick():
-        menu = page.redo.menu()
-        action = next(each for each in menu.actions() if each.text() == "Hole filling")
-        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
-
-    QTimer.singleShot(50, pick)
-    user.click(page.redo)
+    user.click(page.redo, wait=False)
+    menu = page.redo.menu()
+    user.wait(menu.isVisible)
+    action = next(each for each in menu.actions() if each.text() == "Hole filling")
+    user.click(menu, menu.actionGeometry(action).center())
     redone = user.session.selected
     assert (redone.holes, redone.method) == (hole, "hole-fill")
     assert redone.area == pytest.approx(np.pi * 1.25**2, rel=0.25)
