@@ -32,7 +32,7 @@ def list_holes(patch: Patch) -> list[Hole]:
 
 
 def group_into_holes(patch: Patch, spacing: float, on_wall: bool) -> Patch:
-    """Give each point its hole, numbered from 1, and its share of that hole's area.
+    """Give each point its hole, numbered from 1 for the largest, and its share of that hole's area.
 
     On a wall, holes and areas are those of the elevation; on an object, of the surface.
     """
@@ -51,4 +51,5 @@ def group_into_holes(patch: Patch, spacing: float, on_wall: bool) -> Patch:
     touching = np.ones((3,) * len(shape), bool)
     labels = ndimage.label(counts.reshape(shape) > 0, touching)[0].ravel()
     area = (size**2 / counts[flat]).astype(np.float32)
-    return replace(patch, hole_id=labels[flat].astype(np.int32), area=area)
+    place = (-np.bincount(labels)[1:]).argsort(kind="stable").argsort().astype(np.int32)
+    return replace(patch, hole_id=place[labels[flat] - 1] + 1, area=area)

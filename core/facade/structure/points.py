@@ -111,7 +111,11 @@ def _blended_looks(wall: KnownWall, votes: Votes, probes: Probes) -> Tensor:
     on_rim = images.take(raster.occupied, pixel) * bell(
         probes.depth - images.take(raster.depth, pixel), 0.8
     )
-    error = (images.take(raster.looks, pixel) - looks) * on_rim
+    error = images.take(raster.looks, pixel) - looks
+    # A large error is another material, such as a blind for a pane, and says nothing of the light.
+    contrast = raster.looks[:, raster.occupied].std(1, correction=0, keepdim=True) + 1e-9
+    on_rim *= bell((error / contrast).abs().mean(0), 1.0)
+    error *= on_rim
     painted = looks.new_zeros(len(looks) + 1, raster.depth.numel())
     painted = painted.index_add(1, pixel, torch.cat([error, on_rim[None]])).view(
         -1, *raster.grid.shape
