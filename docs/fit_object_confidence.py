@@ -1,4 +1,4 @@
-"""Prints the coefficients for core/objects/confidence.py. Run it after training the field weights."""
+"""Prints the coefficients for core/objects/confidence.py. Run it on new field weights."""
 
 from collections import defaultdict
 

@@ -3,6 +3,7 @@
 python3 installer/start.py               open the window on a sample scan
 python3 installer/start.py open FILE...  open the window on your own scans
 python3 installer/start.py test [...]    run the tests; the rest goes to pytest
+python3 installer/start.py libraries     install just the system's libraries, for a build server
 """
 
 import hashlib
@@ -45,10 +46,12 @@ VIRTUAL_DISPLAY = ("xauth", "xvfb")
 def main(command: str = "open", *rest: str) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  (the one file that an old Python may run)
         sys.exit("Scanmend needs Python 3.11 or newer.")
-    if command not in ("open", "test"):
+    if command not in ("open", "test", "libraries"):
         sys.exit(__doc__)
-    needs_display = command == "test" and sys.platform == "linux" and not os.environ.get("DISPLAY")
+    needs_display = command != "open" and sys.platform == "linux" and not os.environ.get("DISPLAY")
     install_system_packages([*WINDOW_LIBRARIES, *(VIRTUAL_DISPLAY if needs_display else ())])
+    if command == "libraries":
+        return 0
     install_python_packages()
     if command == "open":
         return subprocess.call([PYTHON, ROOT / "main.py", *(rest or ["--sample"])])
