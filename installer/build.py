@@ -83,7 +83,9 @@ def make_deb(name: str) -> Path:
         "Section": "graphics",
         "Priority": "optional",
         "Installed-Size": sum(path.lstat().st_size for path in tree.rglob("*")) // 1024,
-        "Depends": ", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *WINDOW_LIBRARIES]),
+        "Depends": ", ".join(
+            [f"libc6 (>= {platform.libc_ver()[1]})", "libstdc++6", *WINDOW_LIBRARIES]
+        ),
         "Description": "Fills what trees, cars and blind sides hid in a laser scan",
     }
     (tree / "DEBIAN").mkdir()

@@ -1,8 +1,9 @@
 # PyInstaller's recipe. Run installer/build.py, which prepares build/bundle first.
+import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_submodules, get_module_file_attribute
 
 ROOT = Path(SPECPATH).parent
 WORK = ROOT / "build" / "bundle"
@@ -11,14 +12,15 @@ ICON = None if sys.platform == "linux" else str(WORK / "scanmend.png")
 
 UNUSED_MODULES = [
     *("IPython", "ipywidgets", "jedi", "hypothesis", "mypy", "pytest", "tkinter"),
-    # pyvista imports the parts of VTK that it uses; this one would bring all of the others.
     *("vtk", "vtkmodules.all"),
     *("open3d.ml.tf", "open3d.ml.torch", "open3d._ml3d", "pyarrow.flight", "pyarrow.substrait"),
     "plyfile",  # GPL, for the tests alone
 ]
 UNUSED_FILES = (
-    *("torch/test/", "torch/include/", "torch/bin/test_", "torch/bin/protoc", "PySide6/Qt/translations/"),
+    *("torch/test/", "torch/include/", "torch/bin/test_", "torch/bin/protoc", "PySide6/Qt/translations/", "dash/dcc/"),
     *("pyarrow/include/", "pyarrow/tests/", "pyarrow/src/", "plotly/package_data/datasets/"),
+    # The system's own OpenGL driver needs the system's own versions of these.
+    *("libstdc++.so", "libgcc_s.so", "libgbm.so", "libX11"),
 )
 
 # Commands, formats and methods are imported by name when they are needed.
@@ -26,6 +28,9 @@ modules = [
     ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__")
     for path in (SOURCE / "scanmend").rglob("*.py")
 ]
+# So are the parts of VTK that pyvista lists.
+listing = Path(get_module_file_attribute("pyvista._vtk")).read_text(encoding="utf-8")
+modules += [f"vtkmodules.{name}" for name in re.findall(r"'(vtk\w+)': \(", listing)]
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(SOURCE)],

@@ -86,7 +86,7 @@ def install_python_packages() -> None:
         return
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", PINS]
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", PINS]
     if build := torch_build():
         # Whatever pip is set up to use comes first: an office may have a mirror and no internet.
         torch = [*pip, "--no-deps", f"{TORCH}+{build}"]

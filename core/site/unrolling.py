@@ -79,7 +79,7 @@ def _once_round(facade: Facade) -> Facade:
     turned = np.abs(facade.turns)
     if turned[-1] < 2 * np.pi * (1 - _SEAM_PLAY / facade.width):
         return facade
-    full = np.searchsorted(np.maximum.accumulate(turned), 2 * np.pi)
+    full = int(np.searchsorted(np.maximum.accumulate(turned), 2 * np.pi))
     start = np.array([[*facade.footprint[0], 0.0]])
     tail = facade.between(facade.width / 2, lengths[min(full, len(lengths) - 1)] + CURVE_STEP)
     return facade.between(0, facade.width / 2 + tail.to_wall(start)[0, 0])

@@ -52,6 +52,8 @@ def judge_example(scene: Scene, finder: ShadowFinder, chooser: Chooser) -> Examp
 
 
 class JudgeLesson(Lesson):
+    learning_rate = 1e-3
+
     def __init__(self, judge: Judge, examples: Examples) -> None:
         super().__init__()
         self.judge, self.examples = judge, examples

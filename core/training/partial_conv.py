@@ -14,7 +14,7 @@ from scanmend.core.training.examples import Example, Examples, to_bytes
 from scanmend.core.training.loop import Batch, Lesson, Run, teach
 from scanmend.core.training.scenes import Scenes
 
-STEPS = 2500
+STEPS = 1500
 _STEPS_PER_SCENE = 5
 
 
@@ -34,7 +34,7 @@ def train(run: Run, steps: int, scenes: Scenes, start: Path | None) -> PartialCo
 
 
 class PartialConvLesson(Lesson):
-    learning_rate = 4e-3
+    learning_rate = 1e-3
 
     def __init__(self, examples: Examples) -> None:
         super().__init__()
