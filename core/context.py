@@ -1,7 +1,7 @@
 """What a method is told besides its points and options."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
@@ -37,3 +37,7 @@ class Context:
     method may save the work of making them."""
     sight: Callable[[np.ndarray], np.ndarray] | None = None
     """Gives (N,) `Sight` values for (N, 3) spots in the cloud's frame; None with no stations."""
+    tile: int = 1280
+    """The most pixels along a side of a wall's image that are worked on at once."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should be told afterwards. A method appends to it."""

@@ -1,6 +1,7 @@
 """The registry of methods, from which menus, forms, flags and comparisons are built."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Literal
 
@@ -31,7 +32,12 @@ class Method:
     """The confidence from which its points are kept unless the user says otherwise."""
 
     def fill(self, cloud: Cloud, options: Options, context: Context) -> Patch:
-        return import_module(f"scanmend.core.{self.module}").fill(cloud, options, context)
+        fill = partial(import_module(f"scanmend.core.{self.module}").fill, cloud, options)
+        if self.library != "torch":
+            return fill(context)
+        from scanmend.core.nets.device import within_memory
+
+        return within_memory(fill, context)
 
 
 # The first method for a kind of scan is its default.

@@ -83,6 +83,7 @@ class Repair:
     facades: tuple[Facade, ...]
     device: str
     seconds: float
+    notes: tuple[str, ...] = ()
 
     @property
     def added(self) -> Patch:
@@ -168,9 +169,9 @@ def repair(
         site = survey(scan, mode)
     chosen = choose_method(method, site.kind)
     settings = chosen.options(**(options or {}))
-    device = _device_for(chosen, device)
+    whole = Context(_device_for(chosen, device), portion(progress, 0.1, 1))
     if site.kind == "object":
-        patch = _fill_object(site, chosen, settings, Context(device, portion(progress, 0.1, 1)))
+        patch = _fill_object(site, chosen, settings, whole)
     else:
         patches, holes = [], 0
         areas = np.cumsum([0, *(facade.area for facade in site.facades)])
@@ -181,15 +182,14 @@ def repair(
             step = portion(progress, edges[index], edges[index + 1])
             if len(site.facades) > 1:
                 step = _titled(step, f"Repairing facade {index + 1} of {len(site.facades)}")
-            context = Context(device, step, tuple((marks or {}).get(index, ())))
+            context = replace(whole, progress=step, marks=tuple((marks or {}).get(index, ())))
             part = fill_facade(site, index, chosen, settings, context)
             patches.append(replace(part, hole_id=part.hole_id + holes))
             holes += int(part.hole_id.max(initial=0))
         patch = Patch.join(patches)
     seconds = time.perf_counter() - start
-    return Repair(
-        patch, chosen.threshold, chosen.name, settings, site.kind, site.facades, device, seconds
-    )
+    ran = whole.device, seconds, tuple(dict.fromkeys(whole.notes))
+    return Repair(patch, chosen.threshold, chosen.name, settings, site.kind, site.facades, *ran)
 
 
 def fill_facade(

@@ -150,7 +150,7 @@ def _repair_site(
             report_repair(
                 report, scan, site, result, hashes=hashes, progress=portion(whole, 0.6, 1)
             )
-    for note in notes:
+    for note in (*result.notes, *notes):
         say(note)
     count = len(site.facades)
     subject = f"{count} facade{'s' * (count != 1)}" if site.kind == "facade" else "an object"

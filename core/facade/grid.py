@@ -13,7 +13,6 @@ from scanmend.core.progress import portion
 
 FINEST_PIXEL = 0.05
 COARSEST_PIXEL = 0.5
-_TILE = 1280
 _TILE_MARGIN = 192
 
 Box = tuple[float, float, float, float]
@@ -88,7 +87,7 @@ def fill_by_tiles(
     Each tile's context has the part that is kept of it as its region.
     """
     whole = Grid.around(wall.xyz, pixel)
-    tiles = list(_tiles(whole, context.region))
+    tiles = list(_tiles(whole, context.tile, context.region))
     patches = []
     for number, (grid, kept) in enumerate(tiles):
         points = wall if grid == whole else wall.select(within(wall.xyz, grid.box))
@@ -99,8 +98,8 @@ def fill_by_tiles(
     return Patch.join(patches)
 
 
-def _tiles(whole: Grid, region: Box | None) -> Iterator[tuple[Grid, Box]]:
-    edges = (np.linspace(0, n, -(-n // _TILE) + 1).astype(int).tolist() for n in whole.shape)
+def _tiles(whole: Grid, size: int, region: Box | None) -> Iterator[tuple[Grid, Box]]:
+    edges = (np.linspace(0, n, -(-n // size) + 1).astype(int).tolist() for n in whole.shape)
     for rows, columns in product(*map(pairwise, edges)):
         box = whole.part(rows, columns).box
         left, bottom = np.maximum(box, region or box)[:2].tolist()

@@ -1,8 +1,13 @@
 """Which processor the networks run on."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import torch
 
+from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
+from scanmend.core.patch import Patch
 
 
 def choose_device(wanted: str = "auto") -> torch.device:
@@ -18,3 +23,21 @@ def choose_device(wanted: str = "auto") -> torch.device:
     if wanted not in usable:
         raise RepairError(f"this computer has no {wanted} device: choose {' or '.join(usable)}")
     return torch.device(wanted)
+
+
+def within_memory(fill: Callable[[Context], Patch], context: Context) -> Patch:
+    """Where the GPU runs out of memory, try smaller tiles, and then the CPU."""
+    ways_out = (
+        (replace(context, tile=context.tile // 3), "smaller tiles were tried"),
+        (replace(context, device="cpu"), "the CPU was used"),
+    )
+    for fallback, note in ways_out:
+        try:
+            return fill(context)
+        except RuntimeError as error:
+            # MPS has no exception of its own for it.
+            if context.device == "cpu" or "out of memory" not in str(error):
+                raise
+        context = fallback
+        context.notes.append(f"the GPU ran out of memory, so {note}")
+    return fill(context)

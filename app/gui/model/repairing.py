@@ -50,6 +50,8 @@ def repair(session: Session, then: Callable[[], None]) -> None:
             session.say(replaced, "caution")
         session.record("Repair", session.work.repaired(result.fills, result.threshold))
         session.restyle(added=True)
+        if result.notes:
+            session.say(wording.sentence(result.notes[-1]), "caution")
         if not result.fills:
             session.say(f"{method.title} found nothing to fill.", "caution")
             return

@@ -52,6 +52,7 @@ class Repaired:
     method: str
     device: str
     seconds: float
+    notes: tuple[str, ...]
 
 
 def warm_up(*, progress: Progress) -> str:
@@ -133,7 +134,9 @@ def run_repair(
     marks = {index: work.marks_on(index) for index in range(len(work.facades))}
     result = repair(scan, method, options, device=device, site=site, marks=marks, progress=progress)
     fills = fills_of(result, site)
-    return Repaired(fills, result.threshold, result.method, result.device, result.seconds)
+    return Repaired(
+        fills, result.threshold, result.method, result.device, result.seconds, result.notes
+    )
 
 
 def export(

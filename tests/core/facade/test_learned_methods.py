@@ -8,7 +8,6 @@ from scipy.spatial import cKDTree
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Mark, Sight
 from scanmend.core.errors import RepairError
-from scanmend.core.facade import grid
 from scanmend.core.methods import METHODS
 from scanmend.core.patch import Source
 
@@ -106,9 +105,8 @@ def test_nothing_is_added_where_beams_passed(name, plain_wall):
     assert (added[:, 2] > 5.1).mean() < 0.01
 
 
-def test_tiles_meet_without_a_gap_or_a_doubled_strip(plain_wall, rebuilt, monkeypatch):
-    monkeypatch.setattr(grid, "_TILE", 240)
-    tiled = fill("structure", plain_wall.measured)
+def test_tiles_meet_without_a_gap_or_a_doubled_strip(plain_wall, rebuilt):
+    tiled = fill("structure", plain_wall.measured, Context("cpu", tile=240))
     assert len(tiled) == pytest.approx(len(rebuilt), rel=0.03)
     assert share_near(rebuilt.xyz, tiled.xyz) > 0.98
 
