@@ -62,9 +62,13 @@ def _fill_tile(
     mask = (overruled(KnownWall.of(raster, finder).shadow, said) > 0.5) & ~raster.surface
 
     context.progress(0.4, "Inpainting")
-    painted = network(network_input(raster)[None], (~mask).float()[None, None])[0].sigmoid()
+    # So small a network drifts towards grey inside a hole, so grey stands for the wall's mean.
+    image = network_input(raster)
+    tint = image[1:, raster.surface].mean(1)[:, None, None]
+    image[1:] -= tint * raster.surface
+    painted = network(image[None], (~mask).float()[None, None])[0].sigmoid()
     if drawn:
         under = np.any([marked(grid, mark) for mark in drawn], axis=0)
         mask &= torch.from_numpy(under).to(device) & (said == Sight.HIDDEN)
     context.progress(0.7, "Remapping depth")
-    return pix2pix.remap(wall, raster, spacing, painted[0] * mask, painted[1:])
+    return pix2pix.remap(wall, raster, spacing, painted[0] * mask, painted[1:] + tint / 2)

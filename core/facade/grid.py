@@ -61,11 +61,12 @@ class Grid:
         x, z = self.left + (column + 0.5) * self.pixel, self.bottom + (row + 0.5) * self.pixel
         return np.column_stack([x, depth, z]).astype(np.float32)
 
-    def mask_of(self, box: Box) -> np.ndarray:
-        """(rows, columns) bool: the pixels that a box touches."""
+    def mask_of(self, box: Box, margin: int = 0) -> np.ndarray:
+        """(rows, columns) bool: the pixels that a box touches, and `margin` more all round."""
         x = self.left + np.arange(self.columns) * self.pixel
         z = self.bottom + np.arange(self.rows)[:, None] * self.pixel
-        return (x > box[0] - self.pixel) & (x < box[2]) & ((z > box[1] - self.pixel) & (z < box[3]))
+        left, bottom, right, top = box + np.array([-margin - 1] * 2 + [margin] * 2) * self.pixel
+        return (x > left) & (x < right) & ((z > bottom) & (z < top))
 
     def part(self, rows: tuple[int, int], columns: tuple[int, int], margin: int = 0) -> "Grid":
         low, high = max(rows[0] - margin, 0), min(rows[1] + margin, self.rows)
@@ -105,4 +106,12 @@ def _tiles(whole: Grid, size: int, region: Box | None) -> Iterator[tuple[Grid, B
         left, bottom = np.maximum(box, region or box)[:2].tolist()
         right, top = np.minimum(box, region or box)[2:].tolist()
         if left < right and bottom < top:
-            yield whole.part(rows, columns, _TILE_MARGIN), (left, bottom, right, top)
+            # A correction needs only its surroundings, which keeps a brush stroke quick.
+            corners = np.array(
+                [
+                    (bottom - whole.bottom, top - whole.bottom),
+                    (left - whole.left, right - whole.left),
+                ]
+            )
+            spans = map(tuple, (corners / whole.pixel).round().astype(int).tolist())
+            yield whole.part(*spans, margin=_TILE_MARGIN), (left, bottom, right, top)

@@ -16,6 +16,8 @@ from scanmend.core.training.scenes import Scenes
 
 STEPS = 1500
 _STEPS_PER_SCENE = 5
+_COLOUR_WEIGHT = 8
+"""With less, occupancy takes all of so short a training, and everything is painted grey."""
 
 
 def train(run: Run, steps: int, scenes: Scenes, start: Path | None) -> PartialConvNet:
@@ -55,4 +57,4 @@ class PartialConvLesson(Lesson):
             logits[:, :1], target[:, :1], hidden
         )
         colour = (logits[:, 1:].sigmoid() - target[:, 1:]).abs() * (hidden * target[:, :1])
-        return {"occupancy": occupancy, "colour": colour.mean()}
+        return {"occupancy": occupancy, "colour": _COLOUR_WEIGHT * colour.mean()}

@@ -27,7 +27,7 @@ class Results(QWidget):
         self.table, self.histogram = Table(["Method"]), Histogram()
         self.table.on_tick(self._show)
         self.table.currentItemChanged.connect(self._chart)
-        self.histogram.setFixedWidth(300)
+        self.histogram.setFixedWidth(260)
         header = self.table.header()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionsClickable(True)

@@ -28,6 +28,8 @@ from scanmend.core.nets.weights import load_network, shipped
 from scanmend.core.patch import Patch
 
 _LOWEST_CONFIDENCE = 0.2
+_JUDGES_VIEW = 64
+"""Pixels around the region whose votes still bear on it."""
 _PROBES_AT_ONCE = 16_384
 _LEAST_FILL_OF_A_MARK = 0.15
 
@@ -48,7 +50,9 @@ def _fill_tile(options: StructureOptions, cloud: Cloud, grid: Grid, context: Con
     said = verdicts(raster, context)
     wall = KnownWall.of(raster, networks.finder)
     wall = replace(wall, shadow=overruled(wall.shadow, said))
-    pixels = wall.open_to_repair.flatten().nonzero()[:, 0]
+    region = context.region or grid.box
+    in_view = torch.from_numpy(grid.mask_of(region, _JUDGES_VIEW)).to(device)
+    pixels = (wall.open_to_repair & in_view).flatten().nonzero()[:, 0]
     if not len(pixels):
         return Patch.empty()
 
@@ -62,7 +66,7 @@ def _fill_tile(options: StructureOptions, cloud: Cloud, grid: Grid, context: Con
     logits, overview = (each[0] for each in networks.judge.look(image[None]))
     is_hidden = overruled(logits.sigmoid(), said).masked_fill(raster.occupied, 0) > 0.5
     is_wanted = wall.worth_filling(is_hidden)
-    is_wanted &= torch.from_numpy(grid.mask_of(context.region or grid.box)).to(device)
+    is_wanted &= torch.from_numpy(grid.mask_of(region)).to(device)
     columns = Columns(cloud, raster)
     probes = propose_probes(raster, columns, votes, briefing.onward)
     probes = probes[images.take(is_wanted, pixels[probes.gap])]
