@@ -19,6 +19,7 @@ from scanmend.core.voxels import one_per_voxel
 
 _SAME_HEADING = np.cos(np.radians(10))
 _CELL = 0.25
+_SAMPLES_PER_M2 = 200
 
 
 def run(settings: Settings, progress: Progress) -> list[Table]:
@@ -122,7 +123,10 @@ def line_of_sight(seeds: Sequence[int], device: str = "auto", progress: Progress
         truth, measured = street.truth.xyz, Cloud.join(street.scans).xyz
         on_walls = [wall.to_local(_face(wall, street, truth)) for wall in street.walls]
         walls = Reference(measured, np.vstack(on_walls), tolerance)
-        everything, surface = Reference(measured, truth, tolerance), cKDTree(truth)
+        # A wall that another house hides from every station is still there, and right to fill.
+        built = np.vstack([truth, _masonry(street)])
+        everything = Reference(measured, built, tolerance)
+        surface = cKDTree(built, balanced_tree=False)
         for with_stations in scores:
             added = repair(street_scan(street, with_stations), device=device).added.xyz
             recall = walls.score(added)
@@ -142,7 +146,18 @@ def line_of_sight(seeds: Sequence[int], device: str = "auto", progress: Progress
         for (known, s), (total, *beams) in zip(scores.items(), counts.values(), strict=True)
     ]
     headings = ("Stations", "Precision", "Recall", "F", "Where a beam passed %", "On a lost beam %")
-    return Table("Line of sight", headings, rows)
+    note = "At 10 cm. Recall is of the wall that clutter hid; precision is against the buildings."
+    return Table("Line of sight", headings, rows, note)
+
+
+def _masonry(street: Street) -> np.ndarray:
+    """(N, 3) samples of the buildings' opaque surfaces, seen or not."""
+    import trimesh
+
+    corners, materials = street.buildings.triangles, street.buildings.materials
+    corners = corners[(materials[:, 3] == 1) & (corners[..., 2].max(1) > 0)]
+    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners), process=False)
+    return trimesh.sample.sample_surface(mesh, int(_SAMPLES_PER_M2 * mesh.area), seed=0)[0]
 
 
 def _in_beams(street: Street, points: np.ndarray, tolerance: float) -> tuple[int, int]:

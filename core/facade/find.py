@@ -9,7 +9,7 @@ from scanmend.core.facade.frame import Facade, as_footprint
 from scanmend.core.site.curves import LEAST_TURN
 from scanmend.core.site.grids import PlanIndex
 from scanmend.core.site.ground import on_ground
-from scanmend.core.site.impostors import without_impostors
+from scanmend.core.site.impostors import without_glimpses, without_impostors
 from scanmend.core.site.neighbours import meet_at_corners
 from scanmend.core.site.planes import fit_extent, fit_plane
 from scanmend.core.site.segments import Segment, find_segments
@@ -37,7 +37,7 @@ def find_facades(cloud: Cloud, lookup: Lookup | None = None) -> list[Facade]:
             facades.append(facade)
         pieces.free[index] = False
     facades = facing_out_together(facades, lookup)
-    return meet_at_corners(without_impostors(facades, lookup), lookup)
+    return without_glimpses(meet_at_corners(without_impostors(facades, lookup), lookup), lookup)
 
 
 def whole_as_facade(lookup: Lookup, is_certain: bool) -> Facade | None:

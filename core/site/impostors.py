@@ -36,6 +36,17 @@ def without_impostors(facades: list[Facade], lookup: Lookup) -> list[Facade]:
     return outdoor_parts({wall: skins[wall] for wall in walls}, lookup)
 
 
+def without_glimpses(facades: list[Facade], lookup: Lookup) -> list[Facade]:
+    """A strip of far wall, seen through a window, is too little to tell its side or repair it."""
+
+    def is_glimpse(wall: Facade) -> bool:
+        return (
+            wall.width < _NARROWEST_HOUSE and skin_of(wall, lookup).closed_area < 0.15 * wall.area
+        )
+
+    return [wall for wall in facades if not is_glimpse(wall)] or facades
+
+
 def _adjoins(wall: Facade, others: list[Facade]) -> bool:
     return any(corners(wall, others[index], 1.0) for index in within_reach(wall, others, 1.0))
 
