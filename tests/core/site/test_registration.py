@@ -14,10 +14,16 @@ def displaced(scan):
 
 
 def test_a_neighbouring_station_is_laid_back_within_centimetres():
-    fixed, second = map(scan_of, simulate_street(3).scans[:2])
+    fixed, second = map(scan_of, simulate_street(0).scans[:2])
     moving = displaced(second)
     found = register(fixed, moving)
     assert np.linalg.norm(found.apply(moving.xyz) - second.xyz, axis=1).max() < 0.05
+
+
+def test_a_station_that_fits_in_two_places_is_refused():
+    fixed, second = map(scan_of, simulate_street(5).scans[:2])
+    with pytest.raises(RegistrationError, match="two places"):
+        register(fixed, displaced(second))
 
 
 def test_another_street_is_refused():

@@ -26,10 +26,15 @@ def test_stations_help_and_keep_points_out_of_the_beams():
 
 @pytest.mark.parametrize("shape", ["S", "tower"])
 def test_a_curved_wall_is_unrolled_to_its_true_length(shape):
-    wall = simulate_facade(1, 0.06, (36, 10), hidden_share=0.1).measured
+    wall = simulate_facade(3, 0.06, (36, 10), hidden_share=0.1).measured
     scan = sites.scan_of(wall.moved_to(sites.bent(shape, 36).to_local(wall.xyz)))
-    (facade,) = survey(scan).facades
-    assert facade.curved and facade.width == pytest.approx(36, abs=0.7)
+    site = survey(scan)
+    (facade,) = site.facades
+    middle = np.abs(wall.xyz[:, 0] - 18) < 16
+    slip = (facade.to_wall(site.cloud.xyz)[:, 0] - wall.xyz[:, 0])[middle]
+    # A tower may be cut open anywhere, so the slip counts round its girth.
+    slip = (slip - slip[0] + 18) % 36 - 18
+    assert facade.curved and np.percentile(np.abs(slip), 95) < 0.36
 
 
 def test_a_batch_goes_on_past_a_bad_file(tmp_path, capsys):
