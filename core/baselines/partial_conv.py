@@ -21,6 +21,8 @@ from scanmend.core.nets.structure import StructureNetworks
 from scanmend.core.nets.weights import load_network, shipped
 from scanmend.core.patch import Patch
 
+_PLAINLY_EMPTY = 0.2
+
 
 def fill(wall: Cloud, options: LearnedOptions, context: Context) -> Patch:
     """Paint what the user marked as shadow or, with no such mark, the shadows that are detected."""
@@ -59,7 +61,10 @@ def _fill_tile(
     raster = Raster.of(wall, grid, device)
     said = verdicts(raster, context)
     # Shadows outside the user's mask are not filled, but must not be read as openings either.
-    mask = (overruled(KnownWall.of(raster, finder).shadow, said) > 0.5) & ~raster.surface
+    known = KnownWall.of(raster, finder)
+    # Nobody who draws a mask would carry it on into the sky behind a tree.
+    shadow = known.shadow * (known.expected > _PLAINLY_EMPTY)
+    mask = known.worth_filling(overruled(shadow, said) > 0.5) & ~raster.surface
 
     context.progress(0.4, "Inpainting")
     # So small a network drifts towards grey inside a hole, so grey stands for the wall's mean.

@@ -47,7 +47,9 @@ def rebuild(cloud: Cloud, xyz: np.ndarray, options: PoissonOptions, context: Con
 
     context.progress(0.2, "Solving for the surface")
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        mesh = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(points, depth)[0]
+        # On several threads it crashes now and then: github.com/isl-org/Open3D/issues/6828.
+        solve = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson
+        mesh = solve(points, depth, n_threads=1)[0]
 
     context.progress(0.8, "Sampling the surface")
     surface = _sample(np.asarray(mesh.vertices, np.float32), np.asarray(mesh.triangles), step)

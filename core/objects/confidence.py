@@ -7,8 +7,8 @@ from scanmend.core.baselines.symmetry import Evidence
 from scanmend.core.objects.guesses import Guesses
 
 # Logistic regressions on the signs, from docs/fit_object_confidence.py.
-_SURFACE = np.array([-0.24, 0.5, 0.48, 0.57, -0.01, 0.4, -0.99, -1.19])
-_CARRIED = np.array([1.14, 0.8, -0.17, -0.64, 2.68, 0.72, -2.06, -1.1, 0.91])
+_SURFACE = np.array([-0.35, 0.56, 0.55, 0.45, -0.23, 0.61, -0.49, -0.76])
+_CARRIED = np.array([1.12, 0.87, -0.12, -0.21, 2.54, 0.74, -1.89, -1.3, 0.94])
 _NEIGHBOURS = 12
 _APART = 0.08
 """From the scan, in the shell's radii."""

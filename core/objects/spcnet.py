@@ -95,7 +95,9 @@ def _generated(cloud: Cloud, carried: Patch, evidence: Evidence, guesses: Guesse
     measured, copied = shell.inward(cloud.xyz), shell.inward(carried.xyz)
     surfels = find_ridge(guesses.middle())
     surfels = surfels.select(evidence.emptiness(surfels.points) < _MOST_EMPTINESS)
-    layers = (measured, _SAME_SURFACE * shell.step), (copied, _SAME_AS_CARRIED * shell.step)
+    # A scan made all round shows both faces of a thin part, so nothing is missing just behind one.
+    doubling = _SAME_SURFACE if evidence.oriented else _SAME_AS_CARRIED
+    layers = (measured, doubling * shell.step), (copied, _SAME_AS_CARRIED * shell.step)
     spacing = typical_spacing(measured)
     for points, depth in layers:
         lacking = Surface(points, max(spacing, 0.7 * STEP), depth).lacks
