@@ -125,4 +125,5 @@ def test_colourings_layers_and_themes(repaired):
     user.click_row(user.window.layers, 0, tick=True)
     assert not user.shows_wall(user.view, user.on_view(7, 3.5))
     user.window.action["theme-light"].trigger()
-    assert user.pixels(user.view)[5, 200].min() > 200 and user.pixels(user.panel)[5, 5].min() > 200
+    for background in user.pixels(user.view)[5, 200], user.pixels(user.panel)[5, 5]:
+        assert background.tolist() == [159, 172, 191]
