@@ -117,6 +117,7 @@ def _window(scans: Scans, folder: Path) -> str:
         for kind, scan in scans.items():
             write(folder / f"{kind}.ply", scan)
             window.session.close()
+            window.session.settle()
             open_paths(window, [folder / f"{kind}.ply"])
             finish()
             opened = window.session.is_open and window.session.work.site.kind == kind

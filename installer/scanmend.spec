@@ -17,7 +17,7 @@ UNUSED_MODULES = [
     "plyfile",  # GPL, for the tests alone
 ]
 UNUSED_FILES = (
-    *("torch/test/", "torch/include/", "torch/bin/test_", "torch/bin/protoc", "PySide6/Qt/translations/", "dash/dcc/"),
+    *("torch/test/", "torch/include/", "torch/bin/test_", "torch/bin/protoc", "PySide6/Qt/translations/"),
     *("pyarrow/include/", "pyarrow/tests/", "pyarrow/src/", "plotly/package_data/datasets/"),
     # The system's own OpenGL driver needs the system's own versions of these.
     *("libstdc++.so", "libgcc_s.so", "libgbm.so", "libX11"),
@@ -31,6 +31,7 @@ modules = [
 # So are the parts of VTK that pyvista lists.
 listing = Path(get_module_file_attribute("pyvista._vtk")).read_text(encoding="utf-8")
 modules += [f"vtkmodules.{name}" for name in re.findall(r"'(vtk\w+)': \(", listing)]
+modules += [f"vtkmodules.vtkRendering{name}" for name in ("ContextOpenGL2", "FreeType", "Matplotlib")]
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(SOURCE)],
