@@ -107,11 +107,6 @@ def _tiles(whole: Grid, size: int, region: Box | None) -> Iterator[tuple[Grid, B
         right, top = np.minimum(box, region or box)[2:].tolist()
         if left < right and bottom < top:
             # A correction needs only its surroundings, which keeps a brush stroke quick.
-            corners = np.array(
-                [
-                    (bottom - whole.bottom, top - whole.bottom),
-                    (left - whole.left, right - whole.left),
-                ]
-            )
-            spans = map(tuple, (corners / whole.pixel).round().astype(int).tolist())
-            yield whole.part(*spans, margin=_TILE_MARGIN), (left, bottom, right, top)
+            low, high = (round((z - whole.bottom) / whole.pixel) for z in (bottom, top))
+            first, last = (round((x - whole.left) / whole.pixel) for x in (left, right))
+            yield whole.part((low, high), (first, last), _TILE_MARGIN), (left, bottom, right, top)
