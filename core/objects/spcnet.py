@@ -23,6 +23,7 @@ from scanmend.core.objects.surfels import Surfels
 from scanmend.core.objects.turning import turns
 from scanmend.core.patch import Patch, Source
 from scanmend.core.progress import portion
+from scanmend.core.site.guard import touching
 from scanmend.core.spacing import typical_spacing
 from scanmend.core.voxels import one_per_voxel
 
@@ -79,10 +80,9 @@ def _carried(cloud: Cloud, evidence: Evidence, guesses: Guesses, context: Contex
         confidence = carried_confidence(points[rows], guesses, evidence, patch.confidence[rows])
         around = cKDTree(points[rows]).query(points[rows], range(1, min(30, len(rows)) + 1))[1]
         confidence = confidence[around].mean(1)
-        for earlier in filter(len, patches):
-            laid = cKDTree(shell.inward(earlier.xyz), balanced_tree=False)
-            reach = _SAME_AS_CARRIED * shell.step
-            confidence *= np.isinf(laid.query(points[rows], distance_upper_bound=reach)[0])
+        for earlier in patches:
+            laid = shell.inward(earlier.xyz)
+            confidence *= ~touching(points[rows], laid, _SAME_AS_CARRIED * shell.step)
         confidence = confidence[cKDTree(points[rows]).query(points, workers=-1)[1]]
         patch = replace(patch, confidence=confidence.astype(np.float32))
         patches.append(patch.select(confidence >= _TRUSTED))
