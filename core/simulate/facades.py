@@ -7,7 +7,7 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.simulate.buildings import building_front
 from scanmend.core.simulate.dice import Dice
-from scanmend.core.simulate.mesh import turn_about_z
+from scanmend.core.simulate.mesh import Mesh, turn_about_z
 from scanmend.core.simulate.scanner import Beams, scan_mesh
 from scanmend.core.simulate.shadows import cast_shade
 
@@ -19,6 +19,9 @@ class ScannedWall:
     cloud: Cloud
     stations: np.ndarray
     station_index: np.ndarray
+
+    def select(self, rows: np.ndarray) -> "ScannedWall":
+        return ScannedWall(self.cloud.select(rows), self.stations, self.station_index[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +42,16 @@ def simulate_facade(
 ) -> SimulatedFacade:
     """A wall of `size` (width, height) metres with about `hidden_share` of it in shadow."""
     dice = Dice(seed)
-    wall = scan_wall(dice, spacing, size or (dice.between(12, 26), dice.between(7, 16)))
+    size = size or (dice.between(12, 26), dice.between(7, 16))
+    wall = scan_wall(dice, building_front(dice, *size), spacing, size)
     xyz, viewpoint = wall.cloud.xyz, wall.stations.mean(0, keepdims=True)
     hidden = cast_shade(dice, xyz, viewpoint, hidden_share).hides(xyz)
     return SimulatedFacade(wall.cloud.select(~hidden), wall.cloud, wall.stations, hidden)
 
 
-def scan_wall(dice: Dice, spacing: float, size: tuple[float, float]) -> ScannedWall:
-    """Build a front and scan it from one to three stations, at about `spacing` metres."""
+def scan_wall(dice: Dice, mesh: Mesh, spacing: float, size: tuple[float, float]) -> ScannedWall:
+    """Scan a front from one to three stations, at about `spacing` metres."""
     width, height = size
-    mesh = building_front(dice, width, height)
     count = dice.pick((1, 1, 2, 3))
     distance = max(5.0, max(height, width / count / 1.5) * dice.scale(0.55, 1.6))
     along = (np.arange(count) + dice.rng.uniform(0.1, 0.9, count)) / count * width

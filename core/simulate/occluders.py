@@ -98,7 +98,23 @@ def scaffolding(dice: Dice) -> Mesh:
     return out.mesh()
 
 
-STREET_FURNITURE: tuple[Callable[[Dice], Mesh], ...] = (
+def lorry(dice: Dice) -> Mesh:
+    """A box on wheels with a lower cab, or with none a container or a hoarding."""
+    out, body = MeshBuilder(), paint(dice)
+    half, high, corner = dice.scale(0.8, 4), dice.between(1.3, 3.2), dice.pick((0, 0.1, 0.25))
+    clear = dice.pick((0, 0, 0, 0.3))
+    cab, way = dice.pick((0, 1, 1)) * dice.between(0.5, 1.6), dice.pick((-1, 1))
+    turn = np.linspace(0, np.pi / 2, 5)
+    for right, top in ((half, high), (half + cab, high * dice.between(0.5, 0.8))):
+        for dx, dz in corner * (1 - np.column_stack([np.cos(turn), np.sin(turn)])):
+            out.box((dx - half, right - dx), (-0.5, 0.5), (clear - 0.2, top - dz), body)
+    for along in (-0.6 * half, 0.8 * half):
+        out.ellipsoid((along, -0.4, 0.3), (0.35, 0.12, 0.35), IRON)
+    return out.mesh().scaled((way, 1, 1))
+
+
+Furniture = tuple[Callable[[Dice], Mesh], ...]
+STREET_FURNITURE: Furniture = (
     *(pole, vehicle, hedge) * 3,
     person,
     person,

@@ -7,7 +7,7 @@ import numpy as np
 
 from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.mesh import Mesh
-from scanmend.core.simulate.occluders import STREET_FURNITURE, bare_tree, leafy_tree
+from scanmend.core.simulate.occluders import STREET_FURNITURE, Furniture, bare_tree, leafy_tree
 from scanmend.core.simulate.scanner import Beams
 
 _SHADOW_GRAIN = 0.03
@@ -30,7 +30,13 @@ class Shade:
         return hidden
 
 
-def cast_shade(dice: Dice, wall: np.ndarray, stations: np.ndarray, share: float) -> Shade:
+def cast_shade(
+    dice: Dice,
+    wall: np.ndarray,
+    stations: np.ndarray,
+    share: float,
+    furniture: Furniture = STREET_FURNITURE,
+) -> Shade:
     """Add occluders until about `share` of the (N, 3) wall is hidden from the (S, 3) stations."""
     probes = wall[:: max(1, len(wall) // 3000)]
     low, high = wall.min(0), wall.max(0)
@@ -47,7 +53,7 @@ def cast_shade(dice: Dice, wall: np.ndarray, stations: np.ndarray, share: float)
     for _ in range(_MOST_OCCLUDERS):
         if hidden >= share:
             break
-        occluder, sway = _occluder(dice, low, high, stations.mean(0))
+        occluder, sway = _occluder(dice, low, high, stations.mean(0), furniture)
         met = (_ruffled(dice, each.cast(occluder)[0], sway / grain) for each in beams)
         trial = Shade(beams, tuple(map(np.minimum, shade.ranges, met)))
         if (now := float(trial.hides(probes).mean())) < share + 0.1:
@@ -56,7 +62,7 @@ def cast_shade(dice: Dice, wall: np.ndarray, stations: np.ndarray, share: float)
 
 
 def _occluder(
-    dice: Dice, low: np.ndarray, high: np.ndarray, station: np.ndarray
+    dice: Dice, low: np.ndarray, high: np.ndarray, station: np.ndarray, furniture: Furniture
 ) -> tuple[Mesh, float]:
     """An occluder on the way from the station to a random place along the wall, and how many
     metres the wind moves its shadow."""
@@ -65,9 +71,8 @@ def _occluder(
     place = station + way * (target - station)
     place[2] = low[2] - dice.pick((0, 0, dice.between(0, 0.1) * (high[2] - low[2])))
     if dice.chance(0.4):
-        return dice.pick(STREET_FURNITURE)(dice).placed(place, dice.between(-0.3, 0.3)), dice.pick(
-            (0, 0, 0, 0.02)
-        )
+        thing = dice.pick(furniture)(dice).placed(place, dice.between(-0.3, 0.3))
+        return thing, dice.pick((0, 0, 0, 0.02))
     tree = leafy_tree if dice.chance(0.72) else bare_tree
     sway = dice.scale(0.02, 0.25) if tree is leafy_tree else dice.pick((0, 0.02))
     height = max(3.0, way * (high[2] - low[2]) * dice.between(0.4, 1.25))

@@ -10,10 +10,16 @@ from torch import Tensor
 from scanmend.core.cloud import Cloud
 from scanmend.core.facade.grid import Grid, pixel_for, within
 from scanmend.core.facade.raster import Raster
+from scanmend.core.simulate.buildings import building_front
 from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.facades import ScannedWall, scan_wall
+from scanmend.core.simulate.jumbles import jumbled_front
+from scanmend.core.simulate.occluders import STREET_FURNITURE, lorry, pole
 from scanmend.core.simulate.shadows import cast_shade
 
+_JUMBLED_SHARE = 0.5
+_FURNITURE = (*STREET_FURNITURE, *[lorry] * 5, *[pole] * 3)
+"""Shadows with straight edges are the hardest to tell from openings, so there are more of them."""
 _OWN_SHARE = 0.6
 _OWN_CROP = (30.0, 22.0)
 _FEWEST_POINTS = 2000
@@ -50,7 +56,21 @@ def _simulated_wall(dice: Dice) -> ScannedWall:
     spacing = dice.pick((dice.scale(0.018, 0.05), dice.scale(0.035, 0.07), dice.scale(0.04, 0.13)))
     room = max(1.0, spacing / 0.06) * (0.6 if spacing < 0.025 else 1)
     size = dice.scale(9, 36) * room, max(5.0, dice.scale(6.5, 24) * room)
-    return scan_wall(dice, spacing, size)
+    front = jumbled_front if dice.chance(_JUMBLED_SHARE) else building_front
+    return _trimmed(dice, scan_wall(dice, front(dice, *size), spacing, size))
+
+
+def _trimmed(dice: Dice, wall: ScannedWall) -> ScannedWall:
+    """Cut close to the plane, as for an elevation, and without what was too dark to return."""
+    x, y, z = wall.cloud.xyz.T
+    kept = np.ones(len(x), bool)
+    if len(x) and dice.chance(0.35):
+        kept = np.abs(y - np.median(y) - dice.between(0, 0.2)) < dice.between(0.3, 0.9)
+    for _ in range(dice.pick((0, 0, 0, 1, 3)) if len(x) else 0):
+        middle = wall.cloud.xyz[dice.count(0, len(x) - 1)]
+        wide, high = dice.scale(0.15, 1.5), dice.scale(0.1, 0.6)
+        kept &= (np.abs(x - middle[0]) > wide) | (np.abs(z - middle[2]) > high)
+    return wall.select(kept)
 
 
 def _own_wall(dice: Dice, wall: Cloud) -> ScannedWall:
@@ -70,8 +90,8 @@ def _shaded(dice: Dice, wall: ScannedWall, recombine: bool) -> Scene:
     seen = used[station_index]
     if dice.chance(0.65):  # as with an occluder so near the wall that no station sees past it
         stations, station_index = stations.mean(0, keepdims=True), station_index * 0
-    share = 0.0 if dice.chance(0.07) else dice.between(0.08, dice.pick((0.45, 0.45, 0.7)))
-    shade = cast_shade(dice, truth.xyz, stations, share)
+    share = 0.0 if dice.chance(0.07) else dice.between(0.08, dice.pick((0.4, 0.4, 0.45, 0.7)))
+    shade = cast_shade(dice, truth.xyz, stations, share, _FURNITURE)
     if (left := seen & ~shade.hides(truth.xyz, station_index)).sum() > _FEWEST_POINTS / 4:
         seen = left
 
