@@ -45,9 +45,22 @@ def take(image: Tensor, index: Tensor) -> Tensor:
     return flat.index_select(-1, index.flatten()).view(*flat.shape[:-1], *index.shape)
 
 
+def rows_of(table: Tensor, index: Tensor) -> Tensor:
+    """As `table[index]`, and several times faster on a processor."""
+    return table.index_select(0, index.flatten()).view(*index.shape, *table.shape[1:])
+
+
 def block_sums(image: Tensor, size: int) -> Tensor:
     """Sums over blocks of size × size pixels, for a (..., channels, rows, columns) image."""
     return functional.avg_pool2d(image, size, ceil_mode=True, divisor_override=1)
+
+
+def box_sums(image: Tensor, size: int) -> Tensor:
+    """Sums over the size × size pixels around each pixel."""
+    rows, columns = image.shape[-2:]
+    padded = functional.pad(image, (size // 2,) * 4)
+    across = torch.stack([padded.narrow(-1, n, columns) for n in range(size)]).sum(0)
+    return torch.stack([across.narrow(-2, n, rows) for n in range(size)]).sum(0)
 
 
 def enlarge(image: Tensor, factor: int, shape: tuple[int, ...]) -> Tensor:

@@ -115,7 +115,7 @@ class Raster:
 
 def bell(difference: Tensor, width: float) -> Tensor:
     """1 where two depths agree, falling to 0 as they differ by more than `width`."""
-    return 1 / (1 + (difference / width).square().square())
+    return (difference / width).square_().square_().add_(1).reciprocal_()
 
 
 def squash(depth: Tensor) -> Tensor:

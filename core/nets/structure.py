@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from scanmend.core.nets.unet import UNet
 
@@ -28,7 +29,10 @@ class Chooser(nn.Module):
         self.layers = _perceptron(EVIDENCE, 64, 48, 1)
 
     def forward(self, evidence: Tensor) -> Tensor:
-        return 4 * self.layers(evidence - 0.4)[..., 0]
+        first = self.layers[0]
+        # The inputs are centred through the bias, which saves a pass over them.
+        hidden = functional.linear(evidence, first.weight, first.bias - 0.4 * first.weight.sum(1))
+        return 4 * self.layers[1:](hidden)[..., 0]
 
 
 class Judge(nn.Module):
@@ -48,7 +52,7 @@ class Judge(nn.Module):
     def weigh(self, context: Tensor, image: Tensor, about: Tensor) -> tuple[Tensor, Tensor]:
         """For (probes, channels) rows: the logit that each lies on the true surface, and by how
         many pixels to move it back."""
-        logit, nudge = self.layers(torch.cat([context, image, about], 1)).float().T
+        logit, nudge = self.layers(torch.cat([context.T, image.T, about.T]).T).float().T
         return 2 * logit, 0.7 * nudge.tanh()
 
 

@@ -32,7 +32,7 @@ class Residual(nn.Module):
         self.first, self.second = Conv(width, width, gain=1.4), Conv(width, width, gain=0.2)
 
     def forward(self, image: Tensor) -> Tensor:
-        return image + self.second(self.first(image).relu_())
+        return self.second(self.first(image).relu_()).add_(image)
 
 
 class UNet(nn.Module):
@@ -56,9 +56,11 @@ class UNet(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         rows, columns = image.shape[-2:]
         multiple = 2 ** len(self.down)
-        if rows % multiple or columns % multiple:
-            image = functional.pad(image, (0, -columns % multiple, 0, -rows % multiple))
-        image = image.contiguous(memory_format=torch.channels_last)
+        padded = rows + -rows % multiple, columns + -columns % multiple
+        # One copy both pads the image and puts its channels last, where convolutions are quickest.
+        canvas = image.new_zeros(len(image), *padded, image.shape[1]).permute(0, 3, 1, 2)
+        canvas[..., :rows, :columns] = image
+        image = canvas
         skips = []
         for down in self.down:
             skips.append(image := down(image))

@@ -46,7 +46,9 @@ def chooser_example(scene: Scene, finder: ShadowFinder) -> Example:
         ~solid & ~is_solid
     )
     return {
-        "evidence": to_bytes(torch.cat([part.features for part in parts])).transpose(0, 1),
+        "evidence": to_bytes(
+            torch.cat([part.for_every_pair(part.features, 0) for part in parts])
+        ).transpose(0, 1),
         "trust": to_bytes(images.take(wall.trust, source) * inside).permute(2, 1, 0),
         "right": to_bytes(right).permute(2, 1, 0),
     }

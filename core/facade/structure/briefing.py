@@ -45,30 +45,37 @@ class Briefing:
         raster, votes, onward = self.wall.raster, self.votes, self.onward
         gap, depth, pixel = probes.gap, probes.depth, votes.pixels[probes.gap]
         relief = depth - images.take(raster.base, pixel)
-        behind, solid = depth[:, None] - votes.depth[gap], votes.solid[gap]
+        # Voters first, as sums along short rows are slow.
+        voted, solid, weight, thickness, source = (
+            images.rows_of(each, gap).T.contiguous()
+            for each in (votes.depth, votes.solid, votes.weight, self._thickness, votes.source)
+        )
+        behind = depth - voted
         close = solid * bell(behind, 0.6)
-        thickness = self._thickness[gap]
         spanned = (behind > -0.7) & (behind < thickness + 0.7)
         beside = behind.abs().minimum((behind - thickness).abs())
-        front, back = (images.take(side, votes.source[gap]) for side in self._reach)
+        front, back = (images.take(side, source) for side in self._reach)
         features = [
             squash(relief),
             bell(relief, 0.7),
-            close.sum(1).sqrt(),
-            (solid * bell(beside, 1.2)).sum(1).sqrt(),
-            (solid * spanned).sum(1).sqrt(),
-            (votes.weight[gap] * ((behind > front - 0.7) & (behind < back + 0.7))).sum(1),
-            squash(3 * (close * behind).sum(1) / (close.sum(1) + 0.01)),
+            close.sum(0).sqrt(),
+            (solid * bell(beside, 1.2)).sum(0).sqrt(),
+            (solid * spanned).sum(0).sqrt(),
+            (weight * ((behind > front - 0.7) & (behind < back + 0.7))).sum(0),
+            squash(3 * (close * behind).sum(0) / (close.sum(0) + 0.01)),
             squash(depth - votes.modes[0][0][gap]),
             squash(images.take(raster.distance, pixel) / 4),
         ]
-        state, apart = onward.state[:, gap], depth - onward.depth[:, gap]
+        state, carried, distance = (
+            each.index_select(1, gap) for each in (onward.state, onward.depth, onward.distance)
+        )
+        apart = depth - carried
         agrees = (state > 0) * bell(apart, 0.8)
-        features += [*state, *agrees, *(agrees * apart), *squash(onward.distance[:, gap] / 8)]
+        features += [*state, *agrees, *(agrees * apart), *squash(distance / 8)]
         features += self._commonness(pixel, relief)
         features += self._surroundings(pixel, depth)
-        kind = functional.one_hot(probes.kind, len(Kind))
-        return torch.cat([torch.stack(features, 1), kind], 1)
+        features += [probes.kind == kind for kind in Kind]
+        return torch.stack([feature.float() for feature in features]).T
 
     @cached_property
     def _thickness(self) -> Tensor:

@@ -31,16 +31,24 @@ _WINDOWS = (
     ((_WHOLE, 1), (1, 1)),
 )
 _SHIFTS_AT_ONCE = 4
+_LEAST_USABLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     features: Tensor
-    """(shifts, cells, features) for the chooser."""
+    """(pairs, features) for the chooser."""
+    pairs: Tensor
+    """Flat places in `usable`: those where enough of the source is known to be worth weighing."""
     usable: Tensor
     """(shifts, cells): how much of the source cell is known."""
     offsets: Tensor
     """(shifts, cells, 1 + looks): what to add to the source's relief and looks to fit in here."""
+
+    def for_every_pair(self, values: Tensor, otherwise: float) -> Tensor:
+        """(pairs, ...) values as (shifts, cells, ...)."""
+        whole = values.new_full((self.usable.numel(), *values.shape[1:]), otherwise)
+        return whole.index_copy_(0, self.pairs, values).unflatten(0, self.usable.shape)
 
 
 def gather_evidence(wall: KnownWall, shifts: Shifts, cells: Tensor) -> Iterator[Evidence]:
@@ -52,6 +60,7 @@ def gather_evidence(wall: KnownWall, shifts: Shifts, cells: Tensor) -> Iterator[
     here = images.take(table, row * shape[1] + column)[:, None]
     expected = images.take(images.block_sums(wall.expected[None], CELL)[0], cells) / CELL**2
     cell_row, cell_column = cells // column.shape[2], cells % column.shape[2]
+    windows = list(_window_places(cell_row, cell_column, (row.shape[1], column.shape[2])))
 
     for start in range(0, len(shifts.rows), _SHIFTS_AT_ONCE):
         some = shifts[start : start + _SHIFTS_AT_ONCE]
@@ -63,14 +72,19 @@ def gather_evidence(wall: KnownWall, shifts: Shifts, cells: Tensor) -> Iterator[
         differences = torch.cat([here[2:3, :, 0] - there[2:3, :, 0], looks]).transpose(0, 1)
         offsets = images.spread(differences, agreeing[:, :1], 3, stiffness=0.3)
 
-        known, surface, relief, edges = images.take(there[:4], cells).mean(2)
-        across = (some.columns[:, None] + (some.direction[:, None] - 1) * cell_column * CELL).abs()
-        up = some.rows.abs()[:, None].expand_as(across)
-        own = [known, surface, squash(relief) * surface, edges, expected.expand_as(known)]
-        own += [(surface - expected).abs(), (some.direction[:, None] < 0).expand_as(known)]
-        own += [squash(up), squash(across), squash((up + across) / 40)]
-        features = torch.cat([*_windowed(totals, cell_row, cell_column), torch.stack(own, 1)], 1)
-        yield Evidence(features.transpose(1, 2), known, images.take(offsets, cells).transpose(1, 2))
+        at_source = images.take(there[:4].sum(2), cells) / len(SAMPLES)
+        pairs = (at_source[0] > _LEAST_USABLE).flatten().nonzero()[:, 0]
+        shift, cell = pairs // len(cells), pairs % len(cells)
+        known, surface, relief, edges = images.take(at_source, pairs)
+        each, likely = some.select(shift), expected.index_select(0, cell)
+        across = (
+            each.columns + (each.direction - 1) * images.rows_of(cell_column, cell) * CELL
+        ).abs()
+        up = each.rows.abs()
+        own = [known, surface, squash(relief) * surface, edges, likely, (surface - likely).abs()]
+        own += [each.direction < 0, squash(up), squash(across), squash((up + across) / 40)]
+        features = torch.cat([*_windowed(totals, windows, shift, cell), torch.stack(own)])
+        yield Evidence(features.T, pairs, at_source[0], images.take(offsets, cells).transpose(1, 2))
 
 
 def sample_positions(shape: tuple[int, int], device: torch.device) -> tuple[Tensor, Tensor]:
@@ -82,7 +96,7 @@ def sample_positions(shape: tuple[int, int], device: torch.device) -> tuple[Tens
 
 
 def _compare(here: Tensor, there: Tensor) -> tuple[Tensor, Tensor]:
-    """Sums for each cell, (shifts, 6, rows, columns), and the samples that agree in depth."""
+    """Sums for each cell, (6, shifts, rows, columns), and the samples that agree in depth."""
     known = here[0] * there[0]
     solid = known * here[1] * there[1]
     agreeing = solid * bell(here[2] - there[2], 1.0)
@@ -94,28 +108,33 @@ def _compare(here: Tensor, there: Tensor) -> tuple[Tensor, Tensor]:
         known * torch.maximum(here[3], there[3]),
         known * torch.minimum(here[3], there[3]),
     )
-    return torch.stack([term.sum(1) for term in terms], 1), agreeing
+    return torch.stack([term.sum(1) for term in terms]), agreeing
 
 
-def _windowed(totals: Tensor, row: Tensor, column: Tensor) -> list[Tensor]:
-    """For each window, (shifts, 6, cells): its support, four rates, and how well edges match."""
-    count, terms, height, width = totals.shape
+def _window_places(row: Tensor, column: Tensor, shape: tuple[int, int]) -> Iterator[Tensor]:
+    """For each window, the flat number of each cell's block."""
+    for (tall, wide), _ in _WINDOWS:
+        yield (row // tall * -(-shape[1] // wide) + column // wide).int()
+
+
+def _windowed(totals: Tensor, places: list[Tensor], shift: Tensor, cell: Tensor) -> list[Tensor]:
+    """For each window, (6, pairs): its support, four rates, and how well edges match."""
+    terms, count, height, width = totals.shape
     totals = totals.view(1, -1, height, width).contiguous(memory_format=torch.channels_last)
-    features = []
-    for (tall, wide), span in _WINDOWS:
+    features, shift = [], shift.int()
+    for ((tall, wide), span), place in zip(_WINDOWS, places, strict=True):
         block = min(tall, height), min(wide, width)
-        sums = functional.avg_pool2d(totals, block, ceil_mode=True, divisor_override=1)
+        sums = totals
+        if block != (1, 1):
+            sums = functional.avg_pool2d(sums, block, ceil_mode=True, divisor_override=1)
         sums = functional.avg_pool2d(
             sums, span, 1, (span[0] // 2, span[1] // 2), divisor_override=1
         )
-        place = row // tall * sums.shape[3] + column // wide
-        sums = sums[0].contiguous().view(count, terms, *sums.shape[2:])
-        known, edges, shared_edges = sums[:, :1], sums[:, 4:5], sums[:, 5:]
+        sums = sums[0].contiguous().view(terms, count, -1)
         most = min(len(SAMPLES) * block[0] * block[1] * span[0] * span[1], 20_000)
-        rates = [
-            (known / most).clamp(max=3),
-            sums[:, 1:5] / (known + 1),
-            shared_edges / (edges + 2),
-        ]
-        features.append(images.take(torch.cat(rates, 1).clamp_(min=0).sqrt_(), place))
+        sums[5] /= sums[4] + 2
+        sums[1:5] /= sums[0] + 1
+        sums[0].div_(most).clamp_(max=3)
+        rates = sums.clamp_(min=0).sqrt_()
+        features.append(images.take(rates, shift * rates.shape[2] + place.index_select(0, cell)))
     return features

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from scanmend.core.facade import images
 from scanmend.core.facade.raster import Raster, bell
@@ -40,7 +39,7 @@ class KnownWall:
     @cached_property
     def open_to_repair(self) -> Tensor:
         """The possible shadows, with a rim of measured pixels to join them to."""
-        return images.dilate(self.shadow > _WORTH_A_LOOK)
+        return images.dilate(self._without_specks(self.shadow > _WORTH_A_LOOK))
 
     @cached_property
     def density(self) -> Tensor:
@@ -58,12 +57,15 @@ class KnownWall:
         return images.spread(raster.count[None], weights, 16, 0.05)[0]
 
     def worth_filling(self, is_hidden: Tensor) -> Tensor:
-        """Without the specks that are no wider than the gaps between the scan's own points, and
-        with the measured pixels at each shadow's edge, which may lack part of their points."""
-        crowd = functional.avg_pool2d(is_hidden[None].float(), 5, 1, 2)[0]
-        is_wide = self.raster.distance * self.density.sqrt() > _WIDE_GAP
-        is_hidden = is_hidden & images.dilate(is_hidden & (is_wide | (crowd > _CROWDED)))
+        """With the measured pixels at each shadow's edge, which may lack part of their points."""
+        is_hidden = self._without_specks(is_hidden)
         return is_hidden | images.dilate(is_hidden) & self.raster.occupied
+
+    def _without_specks(self, is_hidden: Tensor) -> Tensor:
+        """Specks are no wider than the gaps between the scan's own points."""
+        crowd = images.box_sums(is_hidden.float(), 5) / 25
+        is_wide = self.raster.distance * self.density.sqrt() > _WIDE_GAP
+        return is_hidden & images.dilate(is_hidden & (is_wide | (crowd > _CROWDED)))
 
     @cached_property
     def edges(self) -> Tensor:

@@ -86,12 +86,11 @@ def _weigh(
     judge: Judge, briefing: Briefing, image: Tensor, overview: Tensor, probes: Probes
 ) -> tuple[Tensor, Tensor]:
     """Each probe's confidence, and its correction in depth."""
-    results = []
+    results, overview = [], overview.contiguous()
     for start in range(0, len(probes), _PROBES_AT_ONCE):
         some = probes[start : start + _PROBES_AT_ONCE]
         pixel = briefing.votes.pixels[some.gap]
-        row, column = pixel // image.shape[2], pixel % image.shape[2]
-        context, own = (each[:, row, column].T for each in (overview, image))
+        context, own = (images.take(each, pixel).T for each in (overview, image))
         results.append(judge.weigh(context, own, briefing.about(some)))
     logit, nudge = map(torch.cat, zip(*results, strict=True))
     return logit.sigmoid(), nudge

@@ -57,7 +57,7 @@ def make_points(
 
     source_centres = grid.centres(probes.source[probe].cpu().numpy(), np.zeros(len(row)))
     copied = torch.from_numpy(cloud.xyz[row] - source_centres).to(probe.device) / grid.pixel
-    shifts = votes.shifts[votes.shift[probes.gap, probes.voter]]
+    shifts = votes.shifts[votes.shift[votes.cell[probes.gap], probes.voter]]
     across = [
         (_noise(pixel, axis + 1) + rank * step) % 1 - 0.5 for axis, step in enumerate(_EVEN_STEPS)
     ]
@@ -99,13 +99,15 @@ def _blended_looks(wall: KnownWall, votes: Votes, probes: Probes) -> Tensor:
     gap, pixel = probes.gap, votes.pixels[probes.gap]
     leader = votes.depth[gap, probes.voter]
     front = torch.where(probes.kind == Kind.LAYER, leader, probes.depth)
-    weight = votes.solid[gap] * bell(votes.depth[gap] - front[:, None], 0.8)
-    voted = images.take(raster.looks, votes.source[gap]) + votes.offsets[votes.cell[gap]].permute(
-        2, 0, 1
+    solid, depth, source = (
+        images.rows_of(each, gap) for each in (votes.solid, votes.depth, votes.source)
     )
+    weight = solid * bell(depth - front[:, None], 0.8)
+    voted = images.rows_of(raster.looks.flatten(1).T.contiguous(), source)
+    voted += images.rows_of(votes.offsets, votes.cell[gap])
     around = images.spread(raster.looks, raster.occupied * bell(raster.relief, 1.5), 2)
     unvoted = torch.lerp(images.take(raster.looks, probes.source), images.take(around, pixel), 0.5)
-    looks = ((voted * weight).sum(2) + 0.03 * unvoted) / (weight.sum(1) + 0.03)
+    looks = (torch.einsum("pvl,pv->lp", voted, weight) + 0.03 * unvoted) / (weight.sum(1) + 0.03)
 
     # On the measured rim the answer is known: carry what is left of the error inwards.
     on_rim = images.take(raster.occupied, pixel) * bell(

@@ -41,6 +41,8 @@ class Probes:
     source_depth: Tensor
 
     def __getitem__(self, rows: Tensor | slice) -> "Probes":
+        if isinstance(rows, Tensor) and rows.dtype == torch.bool:
+            rows = rows.nonzero()[:, 0]  # once, not for every field
         return Probes(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def __len__(self) -> int:

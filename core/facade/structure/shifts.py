@@ -33,6 +33,10 @@ class Shifts:
     def __getitem__(self, which: Any) -> "Shifts":
         return Shifts(self.rows[which], self.columns[which], self.direction[which])
 
+    def select(self, rows: Tensor) -> "Shifts":
+        parts = self.rows, self.columns, self.direction
+        return Shifts(*(images.rows_of(part, rows) for part in parts))
+
     @property
     def is_short(self) -> Tensor:
         """Such a shift continues a ledge or a column, and repeats nothing."""

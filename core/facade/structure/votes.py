@@ -15,6 +15,8 @@ from scanmend.core.nets.structure import Chooser
 
 VOTERS = 12
 MODES = 3
+_PIXELS_AT_ONCE = 16_384
+_NO_CHANCE = -30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class Votes:
     """(pixels,) flat numbers, rising."""
     shifts: Shifts
     shift: Tensor
+    """(cells, voters) rows of `shifts`."""
     source: Tensor
     """The measured pixel at or beside where the shift leads."""
     weight: Tensor
@@ -36,25 +39,30 @@ class Votes:
     offsets: Tensor
     """(cells, voters, looks)."""
     cell: Tensor
-    """(pixels,) rows of `offsets`."""
+    """(pixels,) rows of `shift` and `offsets`."""
 
     @cached_property
     def modes(self) -> tuple[Tensor, Tensor, Tensor]:
         """(modes, pixels) depth, support and leading voter, the best supported first."""
-        left, found = self.solid, []
-        for _ in range(MODES):
-            leader = left.argmax(1, keepdim=True)
-            apart = self.depth - self.depth.gather(1, leader)
-            agreeing = left * bell(apart, 0.8)
-            support = agreeing.sum(1)
-            depth = self.depth.gather(1, leader)[:, 0] + (agreeing * apart).sum(1) / (
-                support + 1e-9
-            )
-            found.append((depth, support, leader[:, 0]))
-            left = left * (apart.abs() > 0.8)
-        depth, support, leader = map(torch.stack, zip(*found, strict=True))
-        order = support.T.argsort(dim=1, descending=True).T
-        return depth.gather(0, order), support.gather(0, order), leader.gather(0, order)
+        parts = map(_modes, self.solid.split(_PIXELS_AT_ONCE), self.depth.split(_PIXELS_AT_ONCE))
+        depth, support, leader = (torch.cat(each, 1) for each in zip(*parts, strict=True))
+        return depth, support, leader
+
+
+def _modes(left: Tensor, voted: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    # Voters first: sums along rows as short as twelve are several times slower.
+    left, voted, found = left.T.contiguous(), voted.T.contiguous(), []
+    for _ in range(MODES):
+        leader = left.max(0, keepdim=True).indices
+        lead = voted.gather(0, leader)
+        apart = voted - lead
+        agreeing = left * bell(apart, 0.8)
+        support = agreeing.sum(0)
+        found.append((lead[0] + (agreeing * apart).sum(0) / (support + 1e-9), support, leader[0]))
+        left = left * (apart.abs() > 0.8)
+    depth, support, leader = map(torch.stack, zip(*found, strict=True))
+    order = support.argsort(dim=0, descending=True)
+    return depth.gather(0, order), support.gather(0, order), leader.gather(0, order)
 
 
 def cells_of(pixels: Tensor, columns: int) -> tuple[Tensor, Tensor]:
@@ -68,31 +76,30 @@ def collect_votes(wall: KnownWall, shifts: Shifts, pixels: Tensor, chooser: Choo
     raster, shape = wall.raster, wall.raster.grid.shape
     cells, cell = cells_of(pixels, shape[1])
     judged = [
-        (chooser(part.features).float(), part.usable, part.offsets)
+        (part.for_every_pair(chooser(part.features).float(), _NO_CHANCE), part.usable, part.offsets)
         for part in gather_evidence(wall, shifts, cells)
     ]
-    logits, usable, offsets = (
-        torch.cat(parts).transpose(0, 1) for parts in zip(*judged, strict=True)
-    )
-    best = (logits + (usable + 1e-6).log()).topk(VOTERS, dim=1).indices
-    offsets = offsets.gather(1, best[:, :, None].expand(-1, -1, offsets.shape[2]))
-    odds = logits.gather(1, best).clamp(max=30).exp()
+    logits, usable, offsets = map(torch.cat, zip(*judged, strict=True))
+    best = (logits + (usable + 1e-6).log()).T.contiguous().topk(VOTERS, dim=1).indices
+    pair = best * len(cells) + torch.arange(len(cells), device=best.device)[:, None]
+    offsets = images.rows_of(offsets.flatten(0, 1), pair)
+    odds = images.take(logits, pair).clamp(max=30).exp()
 
-    voters = shifts[best][cell]
+    voters = shifts[best].select(cell)
     row, column = (pixels // shape[1]).int()[:, None], (pixels % shape[1]).int()[:, None]
     source, inside = voters.sources(row, column, shape)
-    weight = odds[cell] * images.take(wall.trust, source) * inside
+    weight = images.rows_of(odds, cell) * images.take(wall.trust, source) * inside
     weight /= weight.sum(1, keepdim=True) + 1
     depth = images.take(raster.relief, source) + images.take(raster.base, pixels)[:, None]
     return Votes(
         pixels,
         shifts,
-        best[cell],
+        best,
         images.take(raster.nearest, source),
         weight,
         weight * images.take(raster.surface, source),
         weight * images.take(raster.occupied, source),
-        depth + offsets[:, :, 0][cell],
-        offsets[:, :, 1:],
+        depth + images.rows_of(offsets[:, :, 0].contiguous(), cell),
+        offsets[:, :, 1:].contiguous(),
         cell,
     )
