@@ -12,6 +12,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
+from scanmend.core.nearness import surface_normals, touching
 from scanmend.core.raster import ImageGrid
 from scanmend.core.voxels import one_per_voxel, voxel_keys
 
@@ -83,13 +84,13 @@ class Reference:
 
     def score(self, added: np.ndarray) -> SurfaceScore:
         fresh = added[self.new_surface(added)]
-        right = _near(fresh, self._truth_tree, self.tolerance)
+        right = self.on_surface(fresh)
         judged = self.in_holes(fresh)
         thickness = 1.0
         if self.on_wall and judged.any() and len(self.missing):
             thickness = max(1, self._layers(fresh[judged]) / self._layers(self.missing))
         # An object's added points are thinned first, or a dense blur would reach everything.
-        restored = _near(self.missing, _tree(added if self.on_wall else fresh), self.tolerance)
+        restored = touching(self.missing, added if self.on_wall else fresh, self.tolerance)
         return SurfaceScore(
             right=int((right & judged).sum()) / thickness,
             judged=int(judged.sum()),
@@ -98,6 +99,10 @@ class Reference:
             spilled=int((~right & ~judged).sum()),
             surface=len(self._true_voxels),
         )
+
+    def on_surface(self, points: np.ndarray) -> np.ndarray:
+        """(N,) bool: within the tolerance of the truth."""
+        return touching(points, self._truth_tree, self.tolerance)
 
     def errors(self, points: np.ndarray) -> np.ndarray:
         """(N,) each point's distance to the true surface.
@@ -118,7 +123,7 @@ class Reference:
     def new_surface(self, points: np.ndarray) -> np.ndarray:
         """The rows of one point a voxel, without those beside a measured point."""
         rows = one_per_voxel(points, self.tolerance)
-        return rows[~_near(points[rows], self._measured_tree, self.tolerance)]
+        return rows[~touching(points[rows], self._measured_tree, self.tolerance)]
 
     def in_holes(self, points: np.ndarray) -> np.ndarray:
         return self._holes(points)
@@ -129,7 +134,7 @@ class Reference:
         points = self._true_voxels
         if self.holes is not None:
             points = points[self.holes(points)]
-        return points[~_near(points, self._measured_tree, self.tolerance)]
+        return points[~touching(points, self._measured_tree, self.tolerance)]
 
     @cached_property
     def _holes(self) -> Region:
@@ -205,16 +210,5 @@ def chamfer_distance(a: np.ndarray, b: np.ndarray, voxel: float = 0.0) -> float:
     return float(np.mean(means))
 
 
-def surface_normals(tree: cKDTree, points: np.ndarray, neighbours: int) -> np.ndarray:
-    """(N, 3) unit normals, of either sign, of the tree's surface at each of `points`."""
-    around = tree.data[tree.query(points, range(1, min(neighbours, tree.n) + 1), workers=-1)[1]]
-    around -= around.mean(1, keepdims=True)
-    return np.linalg.eigh(around.transpose(0, 2, 1) @ around)[1][:, :, 0]
-
-
 def _tree(points: np.ndarray) -> cKDTree:
     return cKDTree(points, balanced_tree=False)
-
-
-def _near(points: np.ndarray, tree: cKDTree, tolerance: float) -> np.ndarray:
-    return np.isfinite(tree.query(points, distance_upper_bound=tolerance, workers=-1)[0])

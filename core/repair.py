@@ -217,7 +217,7 @@ def fill_facade(
 
 
 def _fill_object(site: Site, method: Method, options: Options, context: Context) -> Patch:
-    from scanmend.core.site.guard import touching
+    from scanmend.core.nearness import touching
     from scanmend.core.site.sight import classify, trustworthy
 
     cloud = site.cloud

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
+from scanmend.core.nearness import touching
 from scanmend.core.objects import confidence, spcnet
 from scanmend.core.objects.options import SpcNetOptions
 from scanmend.core.simulate.dice import Dice
@@ -29,9 +30,11 @@ def observe(number: int, samples: dict[int, list]) -> None:
 
     def noted(points, guesses, evidence, *chances):
         signs = SIGNS(points, guesses, evidence, *chances)
-        right = truth.query(evidence.shell.outward(points))[0] < tolerance
-        weights = np.full(len(points), min(len(points), 3000) ** 0.5 / len(points))
-        samples[len(chances)].append((signs, right, weights))
+        xyz = evidence.shell.outward(points)
+        # A point beside a measured one is right whatever the method does, and so teaches nothing.
+        is_new = ~touching(xyz, scan, tolerance)
+        weights = is_new * min(len(points), 3000) ** 0.5 / len(points)
+        samples[len(chances)].append((signs, touching(xyz, truth, tolerance), weights))
         return signs
 
     confidence.signs = noted

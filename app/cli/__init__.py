@@ -1,6 +1,7 @@
 """The `scanmend` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
 import gc
 import sys
 from collections.abc import Sequence
@@ -26,8 +27,10 @@ _SELF_TESTS = ("formats", "methods", "window")
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     sys.excepthook = _report_bug
-    # Importing torch makes a million lasting objects, which the default would search many times.
+    # Importing torch makes a million lasting objects, which the collector would search many times
+    # over, and again at exit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])

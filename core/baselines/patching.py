@@ -5,6 +5,7 @@ from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Sight
+from scanmend.core.nearness import touching
 from scanmend.core.outline import within
 from scanmend.core.patch import Patch, Source
 from scanmend.core.raster import ImageGrid
@@ -74,10 +75,7 @@ def as_patch(
     if not len(surface):
         return Patch.empty()
     # Searching all the points is quick only nearby, and from afar a thinned scan answers as well.
-    close = cKDTree(cloud.xyz, balanced_tree=False).query(
-        surface.xyz, distance_upper_bound=max(closest, cloud.spacing), workers=-1
-    )[0]
-    surface = surface.select(np.isinf(close))
+    surface = surface.select(~touching(surface.xyz, cloud.xyz, max(closest, cloud.spacing)))
     thinned = cloud.select(one_per_voxel(cloud.xyz, 3 * cloud.spacing))
     distance, nearest = cKDTree(thinned.xyz, balanced_tree=False).query(
         surface.xyz, eps=0.05, distance_upper_bound=farthest, workers=-1

@@ -13,7 +13,7 @@ from scanmend.core.baselines.patching import as_patch, fill_grid, is_wall, spans
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.limits import FEWEST_POINTS
-from scanmend.core.metrics import surface_normals
+from scanmend.core.nearness import surface_normals
 from scanmend.core.nets.device import choose_device
 from scanmend.core.nets.point_nets import GIVEN, POINT_NETS
 from scanmend.core.nets.weights import load_network, shipped
@@ -39,7 +39,7 @@ def fill(cloud: Cloud, options: PointNetOptions, context: Context) -> Patch:
     network = load_network(POINT_NETS[options.network], weights, device)
     context.progress(0.0, "Predicting the whole shape")
     random, on_wall = np.random.default_rng(0), is_wall(cloud.xyz)
-    given = evenly((cloud if on_wall else without_floor(cloud)).xyz, GIVEN, random)
+    given = evenly((cloud if on_wall else without_floor(cloud).cloud).xyz, GIVEN, random)
     pose = pose_for(given, on_wall, random)
     predicted = network(torch.from_numpy(pose.inward(given))[None].to(device))[-1]
     xyz = pose.outward(predicted[0].cpu().numpy())

@@ -5,11 +5,11 @@ import open3d
 
 from scanmend.core.baselines.options import PoissonOptions
 from scanmend.core.baselines.patching import as_patch, blend, is_wall, spans_a_surface
-from scanmend.core.baselines.shell import Shell
-from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
+from scanmend.core.objects.shell import Shell
+from scanmend.core.objects.viewpoint import likely_views
 from scanmend.core.patch import Patch
 from scanmend.core.voxels import one_per_voxel
 

@@ -126,14 +126,13 @@ def line_of_sight(seeds: Sequence[int], device: str = "auto", progress: Progress
         # A wall that another house hides from every station is still there, and right to fill.
         built = np.vstack([truth, _masonry(street)])
         everything = Reference(measured, built, tolerance)
-        surface = cKDTree(built, balanced_tree=False)
         for with_stations in scores:
             added = repair(street_scan(street, with_stations), device=device).added.xyz
             recall = walls.score(added)
             scores[with_stations] += replace(
                 everything.score(added), found=recall.found, missing=recall.missing
             )
-            astray = added[np.isinf(surface.query(added, distance_upper_bound=tolerance)[0])]
+            astray = added[~everything.on_surface(added)]
             counts[with_stations] += (len(added), *_in_beams(street, astray, tolerance))
     rows = [
         (

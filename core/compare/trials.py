@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
 from scanmend.core.compare.hiding import hide_on_object, hide_on_wall
 from scanmend.core.errors import RepairError
 from scanmend.core.limits import FEWEST_POINTS
 from scanmend.core.metrics import Reference, Region
+from scanmend.core.nearness import touching
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, silent
 from scanmend.core.repair import Site
@@ -153,8 +153,7 @@ def _overlap(part: Part) -> bool:
     if min(len(part.measured), len(part.truth)) < FEWEST_POINTS:
         return False
     probes = part.measured.xyz[:: max(1, len(part.measured) // 2000)]
-    tree = cKDTree(part.truth.xyz, balanced_tree=False)
-    return np.isfinite(tree.query(probes, distance_upper_bound=3 * part.tolerance)[0]).mean() > 0.25
+    return bool(touching(probes, part.truth.xyz, 3 * part.tolerance).mean() > 0.25)
 
 
 def _within(parts: list[Part]) -> str:

@@ -71,6 +71,8 @@ def holds(dtype: np.dtype | type, values: np.ndarray) -> bool:
     """Whether the type keeps every one of the values exactly."""
     if values.dtype == dtype:
         return True
+    if values.dtype.kind in "iu" and np.dtype(dtype).kind in "iu" and len(values):
+        return bool(np.iinfo(dtype).min <= values.min() and values.max() <= np.iinfo(dtype).max)
     with np.errstate(invalid="ignore", over="ignore"):
         cast = values.astype(dtype)
         same_sign = np.array_equal(cast < 0, values < 0)

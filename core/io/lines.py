@@ -37,6 +37,12 @@ class Lines:
         """Up to `most` lines, fewer if they are many; empty at the end of the file."""
         self.start = self.file.tell()
         size = _BLOCK if most is None else min(_BLOCK, most * 128)
+        if most is None and self.start + size < self._size:
+            # Reading just up to a line's end saves copying the block to cut it there.
+            tail = min(size, _LONGEST_LINE)
+            self.file.seek(self.start + size - tail)
+            size -= tail - 1 - self.file.read(tail).rfind(self.ending)
+            self.file.seek(self.start)
         block = self.file.read(size)
         if not self.at_end and self.ending not in block:
             block += self.file.read(_LONGEST_LINE)

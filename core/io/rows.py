@@ -1,6 +1,7 @@
 """Rows of numbers, parsed by Arrow's CSV engine: the body of every text format."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ _MISSING = [
     "-1.#IND",
     "-nan(ind)",
 ]
+_DOUBLE = pa.float64()
 _WHOLE = (np.uint8, np.uint16, np.int16, np.int32, np.int64)
 
 
@@ -75,8 +77,12 @@ def read_rows(
 
 def gather_rows(lines: Lines, layout: Layout, count: int | None, axes: Sequence[str]) -> Gathered:
     gathered = room_for_rows(lines, layout, count)
-    for columns in read_rows(lines, layout, count):
-        gathered.add_named(columns, axes)
+    with ThreadPoolExecutor(1) as beside:  # Each block is stored while the next is parsed.
+        storing = beside.submit(lambda: None)
+        for columns in read_rows(lines, layout, count):
+            storing.result()
+            storing = beside.submit(gathered.add_named, columns, axes)
+        storing.result()
     return gathered
 
 
@@ -100,7 +106,9 @@ def _narrowed(values: np.ndarray, dtype: np.dtype | None) -> np.ndarray:
 
 def _parse(block: bytes, lines: Lines, layout: Layout) -> pa.Table | None:
     """The block as it stands if it is tidy, which is fastest; else after more and more care."""
-    table = _arrow(block, layout)
+    table = _arrow(block, layout, whole=pa.int32())
+    if table is None:
+        table = _arrow(block, layout)
     if table is None and layout.dialect.delimiter == " ":
         table = _arrow(_single_spaced(block), layout)
     if table is None:
@@ -113,10 +121,11 @@ def _parse(block: bytes, lines: Lines, layout: Layout) -> pa.Table | None:
     return table if len(table) else None
 
 
-def _arrow(block: bytes, layout: Layout) -> pa.Table | None:
+def _arrow(block: bytes, layout: Layout, whole: pa.DataType = _DOUBLE) -> pa.Table | None:
+    """Whole numbers parse fastest as such, but are often written "255.0"."""
     dialect = layout.dialect
     names = [name or f"\0{place}" for place, name in enumerate(layout.names)]
-    wanted = {name: _arrow_type(layout.types.get(name)) for name in layout.names if name}
+    wanted = {name: _arrow_type(layout.types.get(name), whole) for name in layout.names if name}
     try:
         table = csv.read_csv(
             _owned_by_arrow(block),
@@ -149,10 +158,10 @@ def _owned_by_arrow(block: bytes) -> pa.Buffer:
     return buffer
 
 
-def _arrow_type(dtype: np.dtype | None) -> pa.DataType:
-    """Doubles, since whole numbers are often written "255.0"; but they lack room for 64 bits."""
-    wide = dtype is not None and dtype.kind in "iu" and dtype.itemsize == 8
-    return pa.from_numpy_dtype(dtype) if wide else pa.float64()
+def _arrow_type(dtype: np.dtype | None, whole: pa.DataType) -> pa.DataType:
+    if dtype is None or dtype.kind not in "iu":
+        return _DOUBLE
+    return pa.from_numpy_dtype(dtype) if dtype.itemsize == 8 else whole
 
 
 def _ungrouped(column: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """Which processor the networks run on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import torch
@@ -23,6 +24,17 @@ def choose_device(wanted: str = "auto") -> torch.device:
     if wanted not in usable:
         raise RepairError(f"this computer has no {wanted} device: choose {' or '.join(usable)}")
     return torch.device(wanted)
+
+
+@contextmanager
+def sparing_a_core() -> Iterator[None]:
+    """torch's threads wait for each other, so one that shares a core holds them all up."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads - 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def within_memory(fill: Callable[[Context], Patch], context: Context) -> Patch:

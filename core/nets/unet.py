@@ -16,7 +16,8 @@ class Conv(nn.Module):
     ) -> None:
         super().__init__()
         fan_in = size * size * inputs
-        self.weight = nn.Parameter(torch.randn(outputs, fan_in) * gain / fan_in**0.5)
+        bound = gain * (3 / fan_in) ** 0.5
+        self.weight = nn.Parameter(torch.empty(outputs, fan_in).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs))
         self.size, self.stride = size, stride
 

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from scanmend.core.baselines.symmetry import Evidence
 from scanmend.core.objects.guesses import Guesses
+from scanmend.core.objects.symmetry import Evidence
 
 # Logistic regressions on the signs, from docs/fit_object_confidence.py.
-_SURFACE = np.array([-0.35, 0.56, 0.55, 0.45, -0.23, 0.61, -0.49, -0.76])
-_CARRIED = np.array([1.12, 0.87, -0.12, -0.21, 2.54, 0.74, -1.89, -1.3, 0.94])
+_SURFACE = np.array([-0.62, 0.66, 0.43, 0.61, -0.23, 0.72, -0.28, -0.6])
+_CARRIED = np.array([0.56, 0.94, -0.29, -0.06, 2.98, 0.66, -1.49, -1.51, 0.92])
 _NEIGHBOURS = 12
 _APART = 0.08
 """From the scan, in the shell's radii."""

@@ -1,11 +1,12 @@
 """The floor under a scanned object, which is no part of it."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from scanmend.core.baselines.shell import Shell
 from scanmend.core.cloud import Cloud
 from scanmend.core.limits import FEWEST_POINTS
+from scanmend.core.nearness import touching
+from scanmend.core.objects.detail import Detail
+from scanmend.core.objects.shell import Shell
 
 _TRIALS = 200
 _LEVEL = np.cos(np.radians(25))
@@ -18,24 +19,21 @@ _TILTED_BREADTH = 2.5
 """How many times as broad as the object a plane must be to pass for a floor when not level."""
 
 
-def without_floor(cloud: Cloud) -> Cloud:
+def without_floor(cloud: Cloud) -> Detail:
     """The points above the floor; all of them if there is none.
 
     A floor is a broad plane with everything on one side, which spreads beyond what stands on it.
     A table top has everything on one side too, but underneath.
     """
     shell = Shell.of(cloud.xyz)
-    if len(shell.points) < FEWEST_POINTS:
-        return cloud
-    up = shell.to_shell[2] / np.linalg.norm(shell.to_shell[2])
-    plane = _broadest_outer_plane(shell, up)
-    if plane is None:
-        return cloud
+    whole, up = Detail(cloud, shell), shell.to_shell[2] / np.linalg.norm(shell.to_shell[2])
+    if len(shell.points) < FEWEST_POINTS or not (plane := _broadest_outer_plane(shell, up)):
+        return whole
     normal, offset = plane
-    heights = shell.inward(cloud.xyz) @ normal - offset
+    heights = whole.points @ normal - offset
     roughness = 1.48 * np.median(np.abs(heights[np.abs(heights) < shell.step]))
     standing = cloud.select(heights > max(4 * roughness, shell.step / 8))
-    return standing if len(standing) >= FEWEST_POINTS else cloud
+    return Detail(standing, Shell.of(standing.xyz)) if len(standing) >= FEWEST_POINTS else whole
 
 
 def _broadest_outer_plane(shell: Shell, up: np.ndarray) -> tuple[np.ndarray, float] | None:
@@ -75,5 +73,5 @@ def _is_floor(shell: Shell, normal: np.ndarray, offset: float, upness: float) ->
     if upness < _LEVEL:
         size = max(reach, np.quantile(heights[is_above], 0.95) / 2)
         return bool(upness > -_LEVEL and breadth > _TILTED_BREADTH * size)
-    clear = cKDTree(body).query(floor)[0] > 2 * shell.step
+    clear = ~touching(floor, body, 2 * shell.step)
     return bool(clear.mean() > _LEAST_OUTSIDE and breadth > 1.25 * reach)

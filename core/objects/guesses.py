@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scanmend.core.baselines.shell import Shell
 from scanmend.core.nets.device import choose_device
 from scanmend.core.nets.points import even_sample, nearest, take
 from scanmend.core.nets.spcnet.config import FIELD_GIVEN
@@ -15,6 +14,7 @@ from scanmend.core.nets.spcnet.network import SpcNet
 from scanmend.core.nets.weights import load_network, shipped
 from scanmend.core.objects.options import SpcNetOptions
 from scanmend.core.objects.pose import Pose, own_axes
+from scanmend.core.objects.shell import Shell
 from scanmend.core.voxels import one_per_voxel
 
 _BATCH = 8

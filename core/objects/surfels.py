@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
+
+from scanmend.core.nearness import piece_sizes
 
 _NEIGHBOURS = 9
 _RIM = 0.95
 """How far a piece with no neighbour on that side reaches, in steps."""
 _SMALLEST_SHEET = 15
-_POINTS_AT_ONCE = 200_000
+_POINTS_AT_ONCE = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,7 @@ class Surfels:
         return Surfels(self.points[rows], self.normals[rows], self.step)
 
     def without_crumbs(self) -> "Surfels":
-        pairs = cKDTree(self.points).query_pairs(1.6 * self.step, output_type="ndarray")
-        links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(self) + 1,) * 2)
-        sheet = connected_components(links, directed=False)[1][:-1]
-        return self.select(np.bincount(sheet)[sheet] >= _SMALLEST_SHEET)
+        return self.select(piece_sizes(self.points, 1.6 * self.step) >= _SMALLEST_SHEET)
 
     def cover(self, spacing: float, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(M, 3) points `spacing` apart, and the pieces' (N, C) values blended at each.
@@ -42,31 +39,39 @@ class Surfels:
         ranks = range(1, min(_NEIGHBOURS, len(self)) + 1)
         neighbours = cKDTree(self.points).query(self.points, ranks)[1]
         half = int(np.ceil(_RIM * self.step / spacing))
-        lattice = (np.indices((2 * half + 1,) * 2).reshape(2, -1).T - half) * spacing
-        lattice = lattice[np.linalg.norm(lattice, axis=1) < _RIM * self.step + spacing]
-        rng, parts = np.random.default_rng(0), []
-        at_once = max(1, _POINTS_AT_ONCE // len(lattice))
+        lattice = (np.indices((2 * half + 1,) * 2).reshape(2, -1) - half) * spacing
+        lattice = lattice[:, np.hypot(*lattice) < _RIM * self.step + spacing].astype(np.float32)
+        jitter = np.random.default_rng(0).uniform(-0.5, 0.5, (len(self), 2, 1)) * spacing
+        at_once = max(1, _POINTS_AT_ONCE // lattice.shape[1])
+        parts = []
         for start in range(0, len(self), at_once):
-            rows = np.arange(start, min(start + at_once, len(self)))
-            flat = lattice + rng.uniform(-0.5, 0.5, (len(rows), 1, 2)) * spacing
-            offsets = flat @ _tangents(self.normals[rows])
-            others = self.points[neighbours[rows]] - self.points[rows, None]
-            lead = (others**2).sum(2)[:, None] - 2 * offsets @ others.mT
-            inside = (flat**2).sum(2) < (_RIM * self.step) ** 2
-            piece, spot = np.nonzero(inside & (lead.min(2) >= 0))
-            weights = np.exp(-lead[piece, spot] / self.step**2)
-            weights /= weights.sum(1, keepdims=True)
-            owner, offsets = rows[piece], offsets[piece, spot]
-            near, normals = neighbours[owner], self.normals[owner]
-            # Rising to the neighbours' mean plane leaves no step between one piece and the next.
-            there = self.normals[near]
-            heights = np.einsum("nkc,nkc->nk", others[piece] - offsets[:, None], there)
-            rise = (weights * heights * np.einsum("nkc,nc->nk", there, normals)).sum(1)
-            points = self.points[owner] + offsets + normals * rise[:, None]
-            blended = np.einsum("nk,nkc->nc", weights, values[near]).astype(np.float32)
-            parts.append((points.astype(np.float32), blended))
+            rows = slice(start, start + at_once)
+            flat = lattice + jitter[rows].astype(np.float32)
+            parts.append(self._covered(rows, neighbours[rows], flat, values))
         points, blends = map(np.concatenate, zip(*parts, strict=True))
         return points, blends
+
+    def _covered(
+        self, rows: slice, near: np.ndarray, flat: np.ndarray, values: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For some pieces, with their (S, K) neighbours and (S, 2, L) spots in their own planes."""
+        normals = self.normals[rows]
+        axes = np.concatenate([_tangents(normals), normals[:, None]], 1)
+        others = (self.points[near] - self.points[rows, None]) @ axes.mT
+        there = self.normals[near] @ axes.mT
+        # How much nearer each spot is to its own piece than to each neighbour, in squared steps.
+        lead = (others[..., :2] * (-2 / self.step**2)).astype(np.float32) @ flat
+        lead += ((others**2).sum(2, keepdims=True) / self.step**2).astype(np.float32)
+        inside = (flat * flat).sum(1) < (_RIM * self.step) ** 2
+        piece, spot = np.nonzero(inside & (lead.min(1) >= 0))
+        # Rising to the neighbours' mean plane leaves no step between one piece and the next.
+        planes = np.dstack([(others * there).sum(2), -there[..., :2]]) * there[..., 2:]
+        blended = np.dstack([np.ones(near.shape), planes, values[near]]).astype(np.float32)
+        sums = (np.exp(-lead.clip(min=0)).mT @ blended)[piece, spot]
+        means, (u, v) = sums[:, 1:] / sums[:, :1], flat[piece, :, spot].T
+        offsets = np.column_stack([u, v, means[:, 0] + means[:, 1] * u + means[:, 2] * v])
+        moved = np.einsum("nk,nkc->nc", offsets, axes.astype(np.float32)[piece])
+        return self.points[rows].astype(np.float32)[piece] + moved, means[:, 3:]
 
 
 def _tangents(normals: np.ndarray) -> np.ndarray:

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
+from scipy.special import expit
 
-from scanmend.core.baselines.mirror import Surface
-from scanmend.core.baselines.shell import Shell
-from scanmend.core.baselines.symmetry import Evidence
-from scanmend.core.cloud import Cloud
-from scanmend.core.patch import Patch, Source
-from scanmend.core.spacing import typical_spacing
+from scanmend.core.nearness import nearest_within, touching
+from scanmend.core.objects.detail import Detail
+from scanmend.core.objects.shell import Shell
+from scanmend.core.objects.symmetry import Evidence
+from scanmend.core.patch import Patch
 
 _TRIALS = 300
 _PROBES = 1500
@@ -22,9 +21,8 @@ _LEAST_ARC = 0.27
 """The share of its ring that must have been measured."""
 _MOST_CONFLICT = 0.1
 _SMALLEST_PIECE = 12
-_CONFIDENCE = 0.8
 _LEAST_SHARE = 0.15
-"""Of the scanned area, not counting faces square to the axis, which any axis would fit."""
+"""Of the scanned area, counting only what is curved."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,10 @@ class Axis:
     def move(self, points: np.ndarray, angle: float) -> np.ndarray:
         return self.turn(points - self.base, angle) + self.base
 
+    def is_curved(self, normals: np.ndarray) -> np.ndarray:
+        """(N,) bool: not on a face square to the axis, which any axis would fit."""
+        return np.abs(normals @ self.way) < 0.9
+
     def lean(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """(N,) the part of each normal that points round the axis."""
         around = np.cross(self.way, points - self.base)
@@ -50,16 +52,16 @@ _ANGLES = 2 * np.pi * np.array([8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 1
 """In the order that covers a ring with the fewest seams."""
 
 
-def turns(cloud: Cloud, evidence: Evidence) -> Patch:
+def turns(detail: Detail, evidence: Evidence) -> Patch:
     """Copies of the measured points, turned to where their rings lack them."""
     found = find_turning(evidence)
     if found is None:
         return Patch.empty()
     (axis, whole), shell = found, evidence.shell
-    dense = shell.inward(cloud.xyz)
-    owner = shell.tree.query(dense, distance_upper_bound=2 * shell.step, workers=-1)[1]
-    coarse = Surface(shell.points, shell.step, 2 * shell.step)
-    fine = Surface(dense, min(typical_spacing(dense), shell.step), 2 * shell.step)
+    coarse, fine = detail.coarse_layers(), detail.fine_layers()
+    # On simulated objects, an axis that explains a fifth of the scan is right half the time, and
+    # one that explains most of it nearly always.
+    confidence = float(expit(5 * np.mean(whole & axis.is_curved(shell.normals)) - 1))
     patches = []
     for angle in _ANGLES:
         points, normals = axis.move(shell.points, angle), axis.turn(shell.normals, angle)
@@ -69,13 +71,11 @@ def turns(cloud: Cloud, evidence: Evidence) -> Patch:
             continue
         coarse.add(points[new])
         # One ring more, so that the scan's own finer points can close the seam.
-        gaps = cKDTree(points[new]).query(points, distance_upper_bound=1.5 * shell.step)[0]
-        rows = np.flatnonzero(np.append(np.isfinite(gaps), False)[owner])
-        rows = rows[fine.lacks(axis.move(dense[rows], angle), normals[owner[rows]])]
-        twins, moved = cloud.select(rows), axis.move(dense[rows], angle)
-        fine.add(moved)
-        xyz = shell.outward(moved)
-        patches.append(Patch.of(xyz, _CONFIDENCE, Source.MIRRORED, twins.colour, twins.intensity))
+        rows = detail.rows_under(touching(points, points[new], 1.5 * shell.step))
+        moved = axis.move(detail.points[rows], angle)
+        kept = fine.lacks(moved, normals[detail.owner[rows]])
+        fine.add(moved[kept])
+        patches.append(detail.copied(rows[kept], moved[kept], confidence))
     return Patch.join(patches)
 
 
@@ -86,13 +86,13 @@ def find_turning(evidence: Evidence) -> tuple[Axis, np.ndarray] | None:
     if axis is None:
         return None
     fits = np.abs(axis.lean(shell.points, shell.normals)) < 2 * _SLACK
-    curved = np.abs(shell.normals @ axis.way) < 0.9
+    curved = axis.is_curved(shell.normals)
     if np.mean(fits & curved) < _LEAST_SHARE:
         return None
     measured, conflict = np.ones(len(fits)), np.zeros(len(fits))
     for angle in _ANGLES:
         landed = axis.move(shell.points, angle)
-        distance, met = shell.tree.query(landed, distance_upper_bound=2 * shell.step)
+        distance, met = nearest_within(landed, shell.tree, 2 * shell.step)
         met = met.clip(max=len(fits) - 1)
         across = np.abs(((landed - shell.points[met]) * shell.normals[met]).sum(1))
         hit = (distance < 1.2 * shell.step) & (across < 0.5 * shell.step) & fits[met]

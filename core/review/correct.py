@@ -51,7 +51,7 @@ def redo_hole(
     progress: Progress,
 ) -> Fill:
     """What another method puts where `hole` lies: (M, 3) points in the site's frame."""
-    from scipy.spatial import cKDTree
+    from scanmend.core.nearness import touching
 
     chosen = choose_method(method, site.kind)
     if facade == OBJECT:
@@ -65,7 +65,7 @@ def redo_hole(
         context = Context(device, progress, marks, _bounds(old, reach))
         fill = _fill_region(site, facade, method, options, context)
         new = fill.places
-    patch = fill.patch.select(np.isfinite(cKDTree(old).query(new, distance_upper_bound=reach)[0]))
+    patch = fill.patch.select(touching(new, old, reach))
     if not (patch.confidence >= chosen.threshold).any():
         raise RepairError(f"{chosen.title} leaves this hole open, so it stays as it was")
     return Fill.of(site, patch, facade, method, fill.options, chosen.threshold)

@@ -7,6 +7,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from scanmend.core.facade.frame import Facade
+from scanmend.core.nearness import nearest_within, touching
 from scanmend.core.site.grids import cells_of, clusters, extremes
 from scanmend.core.site.ground import ground_line, height_above
 from scanmend.core.site.surfaces import VOXEL, Lookup, Surfaces
@@ -90,10 +91,10 @@ def _foreign(near: Surfaces, facade: Facade, depth: np.ndarray, height: np.ndarr
         clutter[front] = _clutter(near.select(front), facade, depth[front], height[front])
     # The twigs that reach into the wall's skin, and those that cross its plane above the roof.
     rough = np.flatnonzero(~near.facing & ~foreign & (depth >= -_SKIN))
-    distance = _distance(near.xyz[rough], near.xyz[clutter], 1.5)
+    distance = nearest_within(near.xyz[rough], near.xyz[clutter], 1.5)[0]
     rough, distance = rough[distance < 1.5], distance[distance < 1.5]
     face = near.xyz[near.facing & (depth >= -_SKIN)]
-    in_air = np.isinf(_distance(near.xyz[rough], face, 1.5))
+    in_air = ~touching(near.xyz[rough], face, 1.5)
     clutter[rough] = in_air | ((distance < 0.45) & (depth[rough] < -0.12))
     return foreign | clutter
 
@@ -104,7 +105,7 @@ def _clutter(front: Surfaces, facade: Facade, depth: np.ndarray, height: np.ndar
     beyond = (front.xyz[:, 1] < facade.front) & ~built
     clutter = ~built & _any_in_cluster(front.xyz, beyond)
     # A tree that touches a cornice takes only the part beside it.
-    clutter[clutter] = np.isfinite(_distance(front.xyz[clutter], front.xyz[beyond], 2.5))
+    clutter[clutter] = touching(front.xyz[clutter], front.xyz[beyond], 2.5)
 
     rest = np.flatnonzero(~clutter)
     label = clusters(front.xyz[rest], _TOUCH)
@@ -141,13 +142,6 @@ def _any_in_cluster(xyz: np.ndarray, marked: np.ndarray) -> np.ndarray:
         return marked
     label = clusters(xyz, _TOUCH)
     return np.bincount(label, marked)[label] > 0
-
-
-def _distance(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
-    """To the nearest of the others; infinite past `reach`."""
-    if not len(points) or not len(others):
-        return np.full(len(points), np.inf)
-    return cKDTree(others, balanced_tree=False).query(points, distance_upper_bound=reach)[0]
 
 
 def _beside(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from scanmend.core.context import Context, Sight
 from scanmend.core.facade.frame import Facade
+from scanmend.core.nearness import touching
 from scanmend.core.outline import within
 from scanmend.core.site.clutter import Wall
 from scanmend.core.site.ground import height_above
@@ -63,10 +63,3 @@ def _on_a_neighbour(
         nearer = np.abs(there[rows, 1]) < np.abs(wall.relief(added[rows]))
         taken[rows] |= np.where(parallel, position < index and not other.left_out, nearer)
     return taken
-
-
-def touching(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
-    if not len(points) or not len(others):
-        return np.zeros(len(points), bool)
-    tree = cKDTree(others, balanced_tree=False, compact_nodes=False)
-    return np.isfinite(tree.query(points, distance_upper_bound=reach, workers=-1)[0])

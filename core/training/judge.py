@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from scipy.spatial import cKDTree
 from torch import Tensor
 from torch.nn import functional
 
@@ -14,6 +13,7 @@ from scanmend.core.facade.structure.known import KnownWall
 from scanmend.core.facade.structure.probes import Kind, propose_probes
 from scanmend.core.facade.structure.shifts import propose_shifts
 from scanmend.core.facade.structure.votes import collect_votes
+from scanmend.core.nearness import touching
 from scanmend.core.nets.structure import Chooser, Judge, ShadowFinder
 from scanmend.core.training.examples import Example, Examples, from_bytes, to_bytes
 from scanmend.core.training.loop import Batch, Lesson
@@ -37,8 +37,7 @@ def judge_example(scene: Scene, finder: ShadowFinder, chooser: Chooser) -> Examp
     pixel = pixels[probes.gap]
     spots = grid.centres(pixel.numpy(), probes.depth.numpy() * grid.pixel)
     truth = scene.truth.xyz[images.take(is_open, scene.complete.point_pixel).numpy()]
-    tree = cKDTree(truth, balanced_tree=False, compact_nodes=False)
-    is_right = np.isfinite(tree.query(spots, distance_upper_bound=grid.pixel)[0])
+    is_right = touching(spots, truth, grid.pixel)
     nudge = images.take(scene.complete.depth, pixel) - probes.depth
     is_front = (nudge.abs() < 1.2) & images.take(scene.complete.occupied, pixel)
     is_front &= probes.kind != Kind.LAYER

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ Lane = Literal["warm", "disposable", "files", "scene", "panel", "thinking", "sav
 """Three processes: for torch, for Open3D and comparisons, and for files. Then threads."""
 
 _PATIENCE: dict[Lane, float] = {"warm": 1.5, "disposable": 0.0, "files": 5.0}
+_REPORT_SECONDS = 0.2
 _log = logging.getLogger(__name__)
 
 
@@ -122,8 +124,13 @@ class Jobs:
         if request.cancelled.is_set():
             return
 
+        said, due = "", 0.0
+
         def progress(fraction: float, message: str) -> None:
-            if shown:
+            nonlocal said, due
+            # A writer reports thousands of times, and each report repaints the window.
+            if shown and (message != said or time.monotonic() > due):
+                said, due = message, time.monotonic() + _REPORT_SECONDS
                 self._hand_over(partial(self._advance, request.id, fraction, message))
 
         worker = self.workers.get(lane)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from scipy.spatial import cKDTree
 from torch import Tensor
 
 from scanmend.core.cloud import Cloud
@@ -12,6 +11,7 @@ from scanmend.core.facade.structure.columns import Columns
 from scanmend.core.facade.structure.known import KnownWall
 from scanmend.core.facade.structure.probes import Kind, Probes
 from scanmend.core.facade.structure.votes import Votes
+from scanmend.core.nearness import nearest_within
 from scanmend.core.patch import Patch, Source
 
 _HALF_LAYER = 0.65
@@ -135,9 +135,6 @@ def _is_clear(
     touched = torch.zeros_like(raster.occupied)
     touched.view(-1)[pixel] = True
     beside = images.take(images.dilate(touched), raster.point_pixel).cpu().numpy()
-    tree = cKDTree(cloud.xyz[beside], balanced_tree=False, compact_nodes=False)
     distance = np.full(len(xyz), np.inf)
-    distance[is_near] = tree.query(
-        xyz[is_near], distance_upper_bound=raster.grid.pixel, workers=-1
-    )[0]
+    distance[is_near] = nearest_within(xyz[is_near], cloud.xyz[beside], raster.grid.pixel)[0]
     return distance > clearance

@@ -6,13 +6,13 @@ from scipy.spatial.transform import Rotation
 
 from scanmend.app.cli import main
 from scanmend.core.baselines.point_nets import upsampled
-from scanmend.core.baselines.shell import directions
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context, Mark
 from scanmend.core.methods import METHODS
 from scanmend.core.metrics import Reference, chamfer_distance
 from scanmend.core.nets.partial_conv import PartialConv, PartialConvNet
 from scanmend.core.nets.point_nets import GIVEN, POINT_NETS, PREDICTED
+from scanmend.core.objects.shell import directions
 from scanmend.core.simulate import objects
 from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.facades import simulate_facade

@@ -3,12 +3,12 @@ import pytest
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
-from scanmend.core.baselines.shell import Shell, directions
-from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.methods import METHODS
 from scanmend.core.metrics import Reference
+from scanmend.core.objects.shell import Shell, directions
+from scanmend.core.objects.viewpoint import likely_views
 from scanmend.core.patch import Source
 
 EYE = np.array([2.6, -2.2, 1.7])

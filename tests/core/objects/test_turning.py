@@ -1,15 +1,16 @@
 import numpy as np
 
-from scanmend.core.baselines.shell import Shell
-from scanmend.core.baselines.symmetry import Evidence
-from scanmend.core.baselines.viewpoint import likely_views
 from scanmend.core.cloud import Cloud
+from scanmend.core.objects.detail import Detail
+from scanmend.core.objects.shell import Shell
+from scanmend.core.objects.symmetry import Evidence
 from scanmend.core.objects.turning import turns
+from scanmend.core.objects.viewpoint import likely_views
 
 
 def turned(cloud):
     shell = Shell.of(cloud.xyz)
-    return turns(cloud, Evidence(shell, likely_views(shell)))
+    return turns(Detail(cloud, shell), Evidence(shell, likely_views(shell)))
 
 
 def test_a_vase_is_carried_all_round_with_its_stripes(vase):

@@ -1,11 +1,12 @@
 """An object's scan as an evenly sampled surface of radius 1, whatever its unit and pose."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import cKDTree
 
-from scanmend.core.metrics import surface_normals
+from scanmend.core.nearness import surface_normals, tree_of
 from scanmend.core.spacing import typical_spacing
 from scanmend.core.voxels import one_per_voxel
 
@@ -34,18 +35,19 @@ class Shell:
 
     @classmethod
     def of(cls, xyz: np.ndarray) -> "Shell":
-        xyz = xyz[np.random.default_rng(0).permutation(len(xyz))[:_MOST_POINTS]].astype(np.float64)
+        rows = np.random.default_rng(0).permutation(len(xyz))[:_MOST_POINTS]
+        xyz = xyz[rows].astype(np.float64)
         reach = np.linalg.norm(xyz - np.median(xyz, axis=0), axis=1)
         xyz = xyz[reach <= _STRAY_RADIUS * np.percentile(reach, 98)]
         centre = xyz.mean(0)
         axes = np.linalg.eigh(np.cov(xyz.T))[1]
         turned = (xyz - centre) @ axes
         radius = max(np.percentile(np.linalg.norm(turned, axis=1), 99), 1e-9)
-        to_shell = axes * np.where((turned**3).sum(0) < 0, -1, 1) / radius
+        to_shell = axes * np.where((turned * turned * turned).sum(0) < 0, -1, 1) / radius
         dense = (xyz - centre) @ to_shell
 
         step = max(_FINEST_STEP, typical_spacing(dense))
-        scanned = cKDTree(dense)
+        scanned = tree_of(dense)
         points = dense[one_per_voxel(dense, step)]
         gap, around = scanned.query(points, range(1, min(16, len(dense)) + 1))
         tree = cKDTree(points)
@@ -60,9 +62,27 @@ class Shell:
         density = gap.shape[1] / np.pi / np.maximum(gap[:, -1], 1e-6) ** 2
         return cls(centre, to_shell, step, points, normals, on_edge, bend, density, cKDTree(points))
 
+    @cached_property
+    def squares(self) -> np.ndarray:
+        """Of the points' distances from the centre."""
+        return (self.points * self.points).sum(1)
+
+    @cached_property
+    def outwardness(self) -> np.ndarray:
+        """How far each point lies from the centre, along its normal."""
+        return (self.points * self.normals).sum(1)
+
+    @cached_property
+    def relative_density(self) -> np.ndarray:
+        """The logarithm of `density`, in standard deviations from its mean."""
+        logs = np.log(self.density)
+        return (logs - logs.mean()) / (logs.std() + 1e-9)
+
     def inward(self, xyz: np.ndarray) -> np.ndarray:
         """(N, 3) points of the scan's frame in the shell's."""
-        return (xyz - self.centre) @ self.to_shell
+        inside = self.to_shell.T @ xyz.T  # by columns, which NumPy shifts several times faster
+        inside -= (self.centre @ self.to_shell)[:, None]
+        return inside.T
 
     def outward(self, points: np.ndarray) -> np.ndarray:
         """(N, 3) points of the shell's frame in the scan's."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from scanmend.core.baselines.shell import Shell, directions
+from scanmend.core.objects.shell import Shell, directions
 
 _FIELD = 2.0
 """Half the width of a depth image, at the object's centre."""
@@ -24,11 +24,8 @@ class View:
 
     def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's position in the flattened image, and its depth."""
-        distance = np.linalg.norm(self.eye)
-        ahead = -self.eye / distance
-        right = np.cross(ahead, np.eye(3)[np.argmin(np.abs(ahead))])
-        right /= np.linalg.norm(right)
-        x, y, z = np.array([right, np.cross(ahead, right), ahead], points.dtype) @ points.T
+        distance = float(np.linalg.norm(self.eye))
+        x, y, z = self._axes.astype(points.dtype) @ points.T
         scale = distance / np.maximum(z + distance, 0.1) / self.shell.step
         row, column = (
             (along * scale + self.size / 2).clip(0, self.size - 1).astype(np.int32)
@@ -61,21 +58,18 @@ class View:
         The weights were set on single views of simulated furniture and of the YCB objects.
         """
         shell = self.shell
-        rays = self.eye - shell.points
-        reach = np.linalg.norm(rays, axis=1)
-        facing = (rays * shell.normals).sum(1) / reach
+        # As products with one vector, which cost far less than forming every ray.
+        reach = np.sqrt(self.eye @ self.eye - 2 * (shell.points @ self.eye) + shell.squares)
+        facing = (shell.normals @ self.eye - shell.outwardness) / reach
         # From the true spot, each shadow lies exactly behind what cast it and leaves no outline.
         hit = (self.image < _BEHIND).astype(np.uint8)
         seen = cv2.morphologyEx(hit, cv2.MORPH_CLOSE, np.ones((2, 2)))
         outline = (cv2.dilate(seen, np.ones((3, 3))).sum() - seen.sum()) / np.sqrt(seen.sum())
         # A scanner's points thin out with distance and slant.
         expected = np.log(np.maximum(np.abs(facing), 0.15) / reach**2)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            thinning = np.nan_to_num(np.corrcoef(expected, np.log(shell.density))[0, 1])
+        thinning = expected @ shell.relative_density / (len(expected) * expected.std() + 1e-9)
         # Objects mostly bulge towards the scanner, as a whole and in their parts.
-        bulge = np.mean(
-            np.sign(facing) * (5 * (shell.points * shell.normals).sum(1) + 44 * shell.bend)
-        )
+        bulge = np.sign(facing) @ (5 * shell.outwardness + 44 * shell.bend) / len(facing)
         return float(16 * thinning + bulge - 3 * np.log(self.hidden + 0.01) - 5 * np.log(outline))
 
     def emptiness(self, points: np.ndarray) -> np.ndarray:
@@ -83,6 +77,14 @@ class View:
         cells, depth = self.project(points)
         nearest = cv2.erode(self.image, np.ones((3, 3))).ravel()[cells]
         return np.where(nearest == _BEHIND, 0.5, depth < nearest - self.shell.step)
+
+    @cached_property
+    def _axes(self) -> np.ndarray:
+        """Rows: right, up and ahead."""
+        ahead = -self.eye / np.linalg.norm(self.eye)
+        right = np.cross(ahead, np.eye(3)[np.argmin(np.abs(ahead))])
+        right /= np.linalg.norm(right)
+        return np.array([right, np.cross(ahead, right), ahead])
 
     @cached_property
     def _own(self) -> tuple[np.ndarray, np.ndarray]:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from scanmend.core.baselines.shell import Shell, directions
-from scanmend.core.baselines.viewpoint import View, facing_normals
+from scanmend.core.objects.shell import Shell, directions
+from scanmend.core.objects.viewpoint import View, facing_normals
 
 _HALF_WIDTH = 2.0
 _CELLS = 96
