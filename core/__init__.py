@@ -6,6 +6,7 @@ print(evaluate(scan, result).surface.f)
 write("repaired.laz", scan, result.added)
 """
 
+import os
 import sys
 from importlib import import_module
 from types import ModuleType
@@ -43,6 +44,12 @@ _MODULES = {
     "repair": "repair",
     "write": "io",
 }
+
+# torch reads both as it loads. By default its threads spin so long between operations that a repair
+# takes twenty times as long while another program uses one of the cores; and Linux maps each large
+# tensor 4 kB at a time.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 class _Package(ModuleType):

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from scanmend.core.outline import within
 from scanmend.core.progress import Progress, silent
 
 
@@ -41,3 +42,17 @@ class Context:
     """The most pixels along a side of a wall's image that are worked on at once."""
     notes: list[str] = field(default_factory=list)
     """What the user should be told afterwards. A method appends to it."""
+
+    def marked(self, xyz: np.ndarray, verdict: str) -> np.ndarray:
+        """(N,) bool: the wall points on which the user's last word is `verdict`."""
+        result = np.zeros(len(xyz), bool)
+        for mark in self.marks:
+            result[within(xyz[:, ::2], np.array(mark.outline))] = mark.verdict == verdict
+        return result
+
+    def allows(self, xyz: np.ndarray) -> np.ndarray:
+        """(N,) bool: the spots that neither the user nor the scanner has shown to be open."""
+        keep = ~self.marked(xyz, "opening")
+        if self.sight is not None and len(xyz):
+            keep &= (self.sight(xyz) != Sight.SEEN_THROUGH) | self.marked(xyz, "shadow")
+        return keep

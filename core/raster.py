@@ -1,4 +1,4 @@
-"""Wall points as pixels: the one rasteriser of elevations."""
+"""Wall points as the pixels of an image. The networks have their own, in `facade.raster`."""
 
 from dataclasses import dataclass
 
@@ -60,9 +60,6 @@ class ImageGrid:
             depth = np.clip(np.nan_to_num(part[:, 1]) * 1e4, -2e9, 2e9).astype(np.int64)
             np.minimum.at(keys, self.cells(part), depth << 32 | np.arange(len(part)) + start)
         return keys[:-1].astype(np.int32).reshape(self.shape)
-
-
-Grid = ImageGrid
 
 
 def close_gaps(front: np.ndarray, reach: float) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.context import Context, Mark, Sight
+from scanmend.core.context import Context, Mark
 from scanmend.core.errors import RepairError
 from scanmend.core.facade.frame import Facade
 from scanmend.core.holes import group_into_holes
@@ -150,32 +150,40 @@ def repair(
     *,
     mode: Mode = "auto",
     device: str = "auto",
-    site: Site | None = None,
-    marks: Mapping[int, Sequence[Mark]] | None = None,
     progress: Progress = silent,
 ) -> Repair:
     """Fill a scan's holes. The scan itself is left as it is.
 
-    `site` saves surveying the scan again; `marks` are keyed by position in its facades.
-
-        result = repair(read("street.laz"))
-        result.added.xyz  # (M, 3), in the file's coordinates
+    result = repair(read("street.laz"))
+    result.added.xyz  # (M, 3), in the file's coordinates
     """
-    start = time.perf_counter()
     progress(0.0, "Finding walls")
-    if site is None:
-        mode = mode_for(method, mode)
-        check_repairable(scan, mode)
-        site = survey(scan, mode)
+    mode = mode_for(method, mode)
+    check_repairable(scan, mode)
+    rest = portion(progress, 0.1, 1)
+    return repair_site(survey(scan, mode), method, options, device=device, progress=rest)
+
+
+def repair_site(
+    site: Site,
+    method: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    *,
+    device: str = "auto",
+    marks: Mapping[int, Sequence[Mark]] | None = None,
+    progress: Progress = silent,
+) -> Repair:
+    """Fill the holes of a scan that has been surveyed. `marks` are keyed by facade."""
+    start = time.perf_counter()
     chosen = choose_method(method, site.kind)
     settings = chosen.options(**(options or {}))
-    whole = Context(_device_for(chosen, device), portion(progress, 0.1, 1))
+    whole = Context(_device_for(chosen, device), progress)
     if site.kind == "object":
         patch = _fill_object(site, chosen, settings, whole)
     else:
         patches, holes = [], 0
         areas = np.cumsum([0, *(facade.area for facade in site.facades)])
-        edges = 0.1 + 0.9 * areas / areas[-1]
+        edges = areas / areas[-1]
         for index, facade in enumerate(site.facades):
             if facade.left_out:
                 continue
@@ -224,9 +232,7 @@ def _fill_object(site: Site, method: Method, options: Options, context: Context)
     if images := trustworthy(site.images, cloud.xyz, np.arange(len(cloud))):
         context = replace(context, sight=lambda spots: classify(images, spots))
     patch = method.fill(cloud, options, context)
-    allowed = ~touching(patch.xyz, site.earlier, cloud.spacing)
-    if context.sight:
-        allowed &= context.sight(patch.xyz) != Sight.SEEN_THROUGH
+    allowed = context.allows(patch.xyz) & ~touching(patch.xyz, site.earlier, cloud.spacing)
     patch = group_into_holes(patch.select(allowed), cloud.spacing, on_wall=False)
     return patch.moved_to(site.frame.to_world(patch.xyz))
 

@@ -1,6 +1,5 @@
 """The client's report: one HTML file that needs no network, no script and no other file."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -16,6 +15,7 @@ from scanmend.core.methods import METHODS
 from scanmend.core.options import Options
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, portion, silent
+from scanmend.core.project import sha256_of
 from scanmend.core.repair import Repair, Site
 from scanmend.core.scan import Scan
 from scanmend.core.units import unit_name
@@ -138,8 +138,7 @@ def _hash_of(scan: Scan) -> dict[Path, str]:
     if scan.source is None:
         return {}
     try:
-        with scan.source.open("rb") as file:
-            return {scan.source: hashlib.file_digest(file, "sha256").hexdigest()}
+        return {scan.source: sha256_of(scan.source)}
     except OSError as error:
         raise RepairError(f"{scan.source}: {error.strerror}; the report needs its hash") from error
 

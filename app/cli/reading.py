@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from scanmend.app.cli.messages import ProgressLine, say
+from scanmend.app.cli.values import names
 from scanmend.core.io import UNITS, read
 from scanmend.core.scan import Scan
 
@@ -21,7 +22,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--columns",
-        type=lambda text: text.replace(",", " ").split(),
+        type=names,
         metavar="LIST",
         help="what each column of a text file holds, such as keep,y,x,z,intensity,skip",
     )

@@ -17,7 +17,7 @@ from scanmend.core.limits import check_repairable
 from scanmend.core.methods import METHODS, choose_method
 from scanmend.core.options import Option
 from scanmend.core.progress import portion
-from scanmend.core.repair import Mode, mode_for, repair, survey
+from scanmend.core.repair import Mode, mode_for, repair_site, survey
 from scanmend.core.scan import Scan
 from scanmend.core.site.merging import merge
 from scanmend.core.site.working import WorkingCopy
@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len(sites) == 1 and not _names_folder(arguments.output):
         if arguments.format and output.suffix.lower() != f".{arguments.format}":
             raise WriteError(f"{output}: a file's extension picks its format; leave --format out")
-        print(_repair_site(sites[0], output, arguments.report, arguments))
+        print(_repair_files(sites[0], output, arguments.report, arguments))
         return 0
     if not _names_folder(arguments.output) and output.suffix.lower() in _EXTENSIONS:
         raise WriteError(
@@ -96,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
         say(f"[{number}/{len(targets)}] {sources[0]}")
         report = arguments.report and arguments.report / f"{target.stem}.html"
         try:
-            print(_repair_site(sources, target, report, arguments), flush=True)
+            print(_repair_files(sources, target, report, arguments), flush=True)
         except Exception as error:  # Even a fault of ours in one file must not cost the others.
             if not isinstance(error, ScanmendError):
                 logging.getLogger(__name__).exception("Repairing %s", sources[0])
@@ -106,7 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if failures else 0
 
 
-def _repair_site(
+def _repair_files(
     sources: list[Path], target: Path, report: Path | None, arguments: argparse.Namespace
 ) -> str:
     """Returns the line that sums the repair up."""
@@ -123,13 +123,12 @@ def _repair_site(
         working = WorkingCopy(stations=tuple(map(tuple, arguments.station or ())))
         site = survey(scan, mode, working=working)
         method = choose_method(arguments.method, site.kind)
-        result = repair(
-            scan,
+        result = repair_site(
+            site,
             method.name,
             _options_for(method.name, arguments),
             device=arguments.device,
-            site=site,
-            progress=portion(progress, 0, 0.9),
+            progress=portion(progress, 0.1, 0.9),
         )
         if arguments.threshold is not None:
             result = replace(result, threshold=arguments.threshold)

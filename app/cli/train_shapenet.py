@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scanmend.app.cli.messages import say
-from scanmend.app.cli.train_spcnet import add_run_arguments, check_run_arguments
-from scanmend.core.atomic import replacing
+from scanmend.app.cli.train_options import add_run_arguments, check_run_arguments, save
 from scanmend.core.nets.spcnet.config import FORMS
 
 if TYPE_CHECKING:
@@ -29,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, run: "Run") -> None:
     from scanmend.core.bench.shapenet import read_shapes, score
-    from scanmend.core.nets.weights import save_network
     from scanmend.core.training import spcnet_benchmark as trainer
 
     check_run_arguments(arguments)
@@ -39,7 +37,6 @@ def run(arguments: argparse.Namespace, run: "Run") -> None:
     networks = trainer.train(run, steps, shapes, config, arguments.cycle, arguments.start)
     reverse = arguments.output.with_stem(f"{arguments.output.stem}-reverse")
     for network, path in zip(networks, (arguments.output, reverse), strict=False):
-        with replacing(path) as temporary:
-            save_network(network, temporary)
+        save(network, path)
         say(f"{path}: mean CD {score(network, held_out)['Mean'][0]:.3f} on the val split")
     say("ShapeNet's terms allow these weights in non-commercial research and education only.")

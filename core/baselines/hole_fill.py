@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, QhullError, cKDTree
 
 from scanmend.core.baselines.options import HoleFillOptions
-from scanmend.core.baselines.patching import as_patch, blend, fill_grid, marked
+from scanmend.core.baselines.patching import as_patch, blend, fill_grid
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.patch import Patch
@@ -45,7 +45,7 @@ def cover_holes(wall: Cloud, options: HoleFillOptions, context: Context) -> Clou
     triangle = mesh.find_simplex(spots[:, [0, 2]])
     area = np.where(triangle < 0, 0, hole_area[triangle])
     sized = (area >= options.smallest_hole) & (area <= options.largest_hole)
-    wanted = (area > 0) & (sized | marked(spots, context, "shadow"))
+    wanted = (area > 0) & (sized | context.marked(spots, "shadow"))
     affine = mesh.transform[triangle[wanted]]
     two = np.einsum("mij,mj->mi", affine[:, :2], spots[wanted][:, [0, 2]] - affine[:, 2])
     weights = np.column_stack([two, 1 - two.sum(1)]).clip(0, 1)

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from scanmend.core.cloud import Cloud
-from scanmend.core.context import Context, Sight
+from scanmend.core.context import Context
 from scanmend.core.nearness import touching
-from scanmend.core.outline import within
 from scanmend.core.patch import Patch, Source
 from scanmend.core.raster import ImageGrid
 from scanmend.core.voxels import one_per_voxel
@@ -42,22 +41,6 @@ def fill_grid(wall: Cloud) -> ImageGrid:
     )
 
 
-def marked(xyz: np.ndarray, context: Context, verdict: str) -> np.ndarray:
-    """(N,) bool: the wall points on which the user's last word is `verdict`."""
-    result = np.zeros(len(xyz), bool)
-    for mark in context.marks:
-        result[within(xyz[:, [0, 2]], np.array(mark.outline))] = mark.verdict == verdict
-    return result
-
-
-def allowed(xyz: np.ndarray, context: Context) -> np.ndarray:
-    """(N,) bool: the spots that neither the user nor the scanner's beams have shown to be open."""
-    keep = ~marked(xyz, context, "opening")
-    if context.sight is not None and len(xyz):
-        keep &= (context.sight(xyz) != Sight.SEEN_THROUGH) | marked(xyz, context, "shadow")
-    return keep
-
-
 def as_patch(
     cloud: Cloud,
     surface: Cloud,
@@ -71,7 +54,7 @@ def as_patch(
     Confidence halves with each `reach` from the nearest measured point, which also lends its
     colour and intensity where the surface has none.
     """
-    surface = surface.select(allowed(surface.xyz, context))
+    surface = surface.select(context.allows(surface.xyz))
     if not len(surface):
         return Patch.empty()
     # Searching all the points is quick only nearby, and from afar a thinned scan answers as well.

@@ -18,6 +18,7 @@ from scanmend.core.nets.device import choose_device
 from scanmend.core.nets.point_nets import GIVEN, POINT_NETS
 from scanmend.core.nets.weights import load_network, shipped
 from scanmend.core.objects.floor import without_floor
+from scanmend.core.objects.surfels import Surfels
 from scanmend.core.patch import Patch, Source
 from scanmend.core.raster import close_gaps
 from scanmend.core.spacing import typical_spacing
@@ -58,17 +59,8 @@ def fill(cloud: Cloud, options: PointNetOptions, context: Context) -> Patch:
 
 
 def upsampled(xyz: np.ndarray, step: float) -> np.ndarray:
-    """A surface through sparse points, sampled at `step` or as finely as a million points allow.
-
-    Each point gets a flat facet: the part of its tangent plane that is nearer to it than to others.
-    """
-    tree, reach = cKDTree(xyz), 1.2 * typical_spacing(xyz)
+    """A surface through sparse points, sampled at `step` or as finely as a million points allow."""
+    reach = 1.25 * typical_spacing(xyz)
     step = max(step, reach * np.sqrt(np.pi * len(xyz) / _MOST_POINTS))
-    ticks = step * np.arange(-int(reach / step), int(reach / step) + 1)
-    disc = np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 2)
-    disc = disc[np.hypot(*disc.T) <= reach]
-    normals = surface_normals(tree, xyz, _NEIGHBOURS)
-    along = np.cross(normals, np.eye(3)[np.abs(normals).argmin(1)])
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
-    spots = xyz[:, None] + disc @ np.stack([along, np.cross(normals, along)], 1)
-    return spots[tree.query(spots, workers=-1)[1] == np.arange(len(xyz))[:, None]]
+    surfels = Surfels(xyz, surface_normals(cKDTree(xyz), xyz, _NEIGHBOURS), reach)
+    return surfels.cover(step, np.empty((len(xyz), 0)))[0]

@@ -8,7 +8,7 @@ from scanmend.core.cloud import Cloud
 from scanmend.core.compare import NO_REPAIR
 from scanmend.core.compare.trials import WALL_TOLERANCE
 from scanmend.core.errors import ReadError
-from scanmend.core.io import FORMATS, read
+from scanmend.core.io import read, scans_in
 from scanmend.core.methods import methods_for
 from scanmend.core.progress import Progress
 from scanmend.core.repair import survey
@@ -21,11 +21,9 @@ _EYE_HEIGHT = 1.6
 
 
 def run(settings: Settings, progress: Progress) -> list[Table]:
-    extensions = {extension for each in FORMATS for extension in each.extensions}
-    files = settings.data.glob("*") if settings.data else ()
-    paths = sorted(path for path in files if path.suffix.lower() in extensions)
-    if not paths:
-        raise ReadError(f"{settings.data or 'DATA'}: no scans there; name a folder of facade scans")
+    if settings.data is None:
+        raise ReadError("name a folder of facade scans: scanmend bench scans FOLDER")
+    paths = scans_in(settings.data)
     walls = []
     for number, path in enumerate(paths[: 1 if settings.small else None]):
         progress(0.0, f"Cutting shadows from {path.name}")

@@ -13,8 +13,7 @@ from scanmend.core.methods import METHODS
 from scanmend.core.metrics import SurfaceScore, VoxelScore, chamfer_distance, voxel_score
 from scanmend.core.patch import Patch
 from scanmend.core.progress import Progress, portion, silent
-from scanmend.core.repair import Repair, repair
-from scanmend.core.scan import Scan
+from scanmend.core.repair import Repair, repair_site
 
 NO_REPAIR = "no repair"
 
@@ -69,8 +68,7 @@ def run_method(
         result = None
         if name != NO_REPAIR:
             step = portion(progress, 0, 0.8 if trial.parts else 1)
-            unread = Scan(np.empty((0, 3)))
-            result = repair(unread, name, options, device=device, site=trial.site, progress=step)
+            result = repair_site(trial.site, name, options, device=device, progress=step)
             if threshold is not None:
                 result = replace(result, threshold=threshold)
         if not trial.parts:

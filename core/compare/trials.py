@@ -58,7 +58,7 @@ def in_frame_of(site: Site, facade: int, patch: Patch) -> tuple[np.ndarray, Clou
     return rows, Cloud(patch.xyz, patch.colour, patch.intensity).select(rows).moved_to(xyz)
 
 
-def plain_trial(site: Site, progress: Progress = silent) -> Trial:
+def plain_trial(site: Site) -> Trial:
     """Repairs to compare by eye."""
     return Trial(site, description="With no truth, only what each method added is known.")
 

@@ -12,6 +12,7 @@ from scanmend.core.holes import Hole, list_holes
 from scanmend.core.patch import Patch, Source
 from scanmend.core.repair import Site
 from scanmend.core.scan import Scan
+from scanmend.core.units import round_step
 from scanmend.core.voxels import one_per_voxel
 
 _LISTED_HOLES = 10
@@ -105,8 +106,7 @@ def _figures(
         )
         for number, (x, _, z) in _clear_of_each_other(labels, max(width, height)).items()
     ]
-    decade = 10 ** np.floor(np.log10(width / 4))
-    length = max(step * decade for step in (1, 2, 5) if step * decade <= width / 3.99)
+    length = round_step(width / 3.99)
     scale = tag("div", f"{length:g} m", class_="scale", style=f"width:{length / width:.2%}")
 
     def figure(caption: str, image: np.ndarray, *over: Markup, whole: bool = False) -> Markup:

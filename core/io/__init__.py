@@ -28,6 +28,7 @@ __all__ = [
     "UnitError",
     "check_writable",
     "read",
+    "scans_in",
     "write",
 ]
 
@@ -93,3 +94,12 @@ def check_writable(path: Path | str, inputs: Iterable[Path] = ()) -> None:
     """Raise now, before long work, the `WriteError` that `write` would raise for this path."""
     format_to_write(Path(path))
     check_destination(Path(path), inputs)
+
+
+def scans_in(folder: Path) -> list[Path]:
+    """The files of a folder that have a scan's extension, in order; at least one."""
+    extensions = {extension for each in FORMATS for extension in each.extensions}
+    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in extensions)
+    if not paths:
+        raise ReadError(f"{folder}: there are no scans in it; name a folder of scans")
+    return paths

@@ -10,6 +10,8 @@ from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
 from scanmend.core.patch import Patch
 
+HALVED = ("cuda",)
+
 
 def choose_device(wanted: str = "auto") -> torch.device:
     """`auto` takes CUDA, then MPS, then the CPU."""
@@ -24,6 +26,11 @@ def choose_device(wanted: str = "auto") -> torch.device:
     if wanted not in usable:
         raise RepairError(f"this computer has no {wanted} device: choose {' or '.join(usable)}")
     return torch.device(wanted)
+
+
+def in_half_precision(like: torch.Tensor) -> torch.autocast:
+    """For running a network where that is faster: on the CUDA device that a tensor is on."""
+    return torch.autocast(like.device.type, torch.float16, like.device.type in HALVED)
 
 
 @contextmanager

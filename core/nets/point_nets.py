@@ -4,19 +4,14 @@ They follow their papers' designs, narrowed to train in minutes on one core. Eac
 (B, GIVEN, 3) points within the unit ball to a list of (B, M, 3) clouds, the last of PREDICTED.
 """
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor, nn
+
+from scanmend.core.nets.perceptron import perceptron
 
 GIVEN = 512
 PREDICTED = 1024
 _CODE = 256
-
-
-def _perceptron(*widths: int) -> nn.Sequential:
-    layers = [each for pair in pairwise(widths) for each in (nn.Linear(*pair), nn.ReLU(True))]
-    return nn.Sequential(*layers[:-1])
 
 
 def _square(side: int) -> Tensor:
@@ -34,7 +29,7 @@ class _Conditioned(nn.Module):
     def __init__(self, own: int, code: int, *widths: int) -> None:
         super().__init__()
         self.own, self.code = nn.Linear(own, widths[0]), nn.Linear(code, widths[0], bias=False)
-        self.rest = _perceptron(*widths)
+        self.rest = perceptron(*widths)
 
     def forward(self, values: Tensor, code: Tensor) -> Tensor:
         return self.rest((self.own(values) + self.code(code)[:, None]).relu_())
@@ -45,7 +40,7 @@ class _Encoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.first, self.second = _perceptron(3, 32, 64), _Conditioned(64, 64, 64, _CODE)
+        self.first, self.second = perceptron(3, 32, 64), _Conditioned(64, 64, 64, _CODE)
 
     def forward(self, points: Tensor) -> Tensor:
         features = self.first(3 * points)
@@ -63,7 +58,7 @@ class Pcn(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = _Encoder()
-        self.coarse = _perceptron(_CODE, 256, 256, 3 * PREDICTED // 4)
+        self.coarse = perceptron(_CODE, 256, 256, 3 * PREDICTED // 4)
         self.fold = _Conditioned(5, _CODE, 64, 64, 3)
         self.register_buffer("patches", _square(2).repeat(PREDICTED // 4, 1), persistent=False)
 
@@ -85,7 +80,7 @@ class TopNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder = _Encoder()
-        self.root = _perceptron(_CODE, 256, self._ROOTS * self._FEATURES)
+        self.root = perceptron(_CODE, 256, self._ROOTS * self._FEATURES)
         self.levels = nn.ModuleList(
             _Conditioned(self._FEATURES, _CODE, 128, 128, self._CHILDREN * outputs)
             for outputs in (self._FEATURES, self._FEATURES, 3)

@@ -1,9 +1,12 @@
 """The three networks of the structure method."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scanmend.core.nets.perceptron import perceptron
 from scanmend.core.nets.unet import UNet
 
 GEOMETRY = 7
@@ -26,10 +29,10 @@ class Chooser(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers = _perceptron(EVIDENCE, 64, 48, 1)
+        self.layers = perceptron(EVIDENCE, 64, 48, 1)
 
     def forward(self, evidence: Tensor) -> Tensor:
-        first = self.layers[0]
+        first = cast(nn.Linear, self.layers[0])
         # The inputs are centred through the bias, which saves a pass over them.
         hidden = functional.linear(evidence, first.weight, first.bias - 0.4 * first.weight.sum(1))
         return 4 * self.layers[1:](hidden)[..., 0]
@@ -41,7 +44,7 @@ class Judge(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.overview = UNet(BRIEFING_IMAGE, 1 + _EMBEDDING, (32, 48, 64, 96, 96))
-        self.layers = _perceptron(_EMBEDDING + BRIEFING_IMAGE + BRIEFING_PROBE, 96, 64, 2)
+        self.layers = perceptron(_EMBEDDING + BRIEFING_IMAGE + BRIEFING_PROBE, 96, 64, 2)
 
     def look(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """A second opinion on the shadow logits, and (batch, channels, rows, columns) context."""
@@ -60,13 +63,3 @@ class StructureNetworks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.finder, self.chooser, self.judge = ShadowFinder(), Chooser(), Judge()
-
-
-def _perceptron(inputs: int, first: int, second: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, first),
-        nn.ReLU(inplace=True),
-        nn.Linear(first, second),
-        nn.ReLU(inplace=True),
-        nn.Linear(second, outputs),
-    )

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from scanmend.core.errors import RepairError
@@ -40,4 +40,4 @@ def _load(kind: type[nn.Module], path: Path, modified: int, device: str) -> nn.M
 def save_network(network: nn.Module, path: Path) -> None:
     state = network.state_dict()
     halved = {k: (v.half() if v.is_floating_point() else v).contiguous() for k, v in state.items()}
-    save_file(halved, path)
+    path.write_bytes(save(halved))  # `save_file` would leave it readable by its owner alone

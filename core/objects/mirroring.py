@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from scanmend.core.baselines.patching import allowed
 from scanmend.core.context import Context
 from scanmend.core.nearness import piece_sizes, touching
 from scanmend.core.objects.detail import Detail, Layers
@@ -57,7 +56,7 @@ def reflections(detail: Detail, evidence: Evidence, most_planes: int, context: C
         points, owner = copy.move(detail.points[rows]), detail.owner[rows]
         kept = fine.lacks(points, copy.turn(shell.normals)[owner])
         kept = kept[evidence.emptiness(points[kept]) < _MOST_EMPTINESS]
-        kept = kept[allowed(shell.outward(points[kept]), context)]
+        kept = kept[context.allows(shell.outward(points[kept]))]
         if len(kept):
             fine.add(points[kept])
             patches.append(detail.copied(rows[kept], points[kept], confidence[owner[kept]]))

@@ -8,7 +8,6 @@ from scipy.spatial import cKDTree
 from threadpoolctl import ThreadpoolController
 
 from scanmend.core.baselines.options import MirrorOptions
-from scanmend.core.baselines.patching import allowed
 from scanmend.core.cloud import Cloud
 from scanmend.core.context import Context
 from scanmend.core.errors import RepairError
@@ -59,7 +58,7 @@ def fill(cloud: Cloud, options: SpcNetOptions, context: Context) -> Patch:
     context.progress(0.7, "Laying the surface")
     carried = _carried(copies, evidence, guesses)
     patch = Patch.join([carried, _generated(detail, surfels, carried, evidence, guesses)])
-    return patch.select(allowed(patch.xyz, context))
+    return patch.select(context.allows(patch.xyz))
 
 
 def stages(cloud: Cloud, options: SpcNetOptions, context: Context) -> list[np.ndarray]:

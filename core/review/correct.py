@@ -11,9 +11,8 @@ from scanmend.core.errors import RepairError
 from scanmend.core.methods import choose_method
 from scanmend.core.outline import within
 from scanmend.core.progress import Progress
-from scanmend.core.repair import Site, fill_facade, repair
+from scanmend.core.repair import Site, fill_facade, repair_site
 from scanmend.core.review.fills import OBJECT, Fill
-from scanmend.core.scan import Scan
 
 _REACH_IN_SPACINGS = 3
 _REACH_ON_OBJECT = 0.1
@@ -39,7 +38,6 @@ def fill_marked(
 
 
 def redo_hole(
-    scan: Scan,
     site: Site,
     facade: int,
     hole: np.ndarray,
@@ -55,7 +53,7 @@ def redo_hole(
 
     chosen = choose_method(method, site.kind)
     if facade == OBJECT:
-        result = repair(scan, method, options, device=device, site=site, progress=progress)
+        result = repair_site(site, method, options, device=device, progress=progress)
         fill = Fill.of(site, result.patch, OBJECT, method, asdict(result.options))
         old, new = hole, fill.local.cloud.xyz
         reach = _REACH_ON_OBJECT * float(np.ptp(site.cloud.xyz, axis=0).max())

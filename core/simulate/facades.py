@@ -7,9 +7,10 @@ import numpy as np
 from scanmend.core.cloud import Cloud
 from scanmend.core.simulate.buildings import building_front
 from scanmend.core.simulate.dice import Dice
-from scanmend.core.simulate.mesh import Mesh, turn_about_z
+from scanmend.core.simulate.mesh import Mesh
 from scanmend.core.simulate.scanner import Beams, scan_mesh
 from scanmend.core.simulate.shadows import cast_shade
+from scanmend.core.turns import turn_about_z
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scanmend.core.turns import turn_about_z
+
 Span = tuple[float, float]
 Point = Sequence[float] | np.ndarray
 
@@ -15,12 +17,6 @@ _BOX_FACES = np.array(
 )
 _QUAD_TRIANGLES = np.array([(0, 1, 2), (0, 2, 3)])
 _BOX_COLUMNS = np.array([(c >> 2, 2 + (c >> 1 & 1), 4 + (c & 1)) for c in range(8)])
-
-
-def turn_about_z(heading: float) -> np.ndarray:
-    """The matrix that turns rows of points anticlockwise by `heading` radians."""
-    cos, sin = np.cos(heading), np.sin(heading)
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
 class Material(NamedTuple):

@@ -13,6 +13,7 @@ from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.mesh import Mesh
 from scanmend.core.simulate.objects_solids import Solids
 from scanmend.core.simulate.scanner import Beams, scan_mesh
+from scanmend.core.turns import turn_about_z
 from scanmend.core.voxels import one_per_voxel
 
 # Each family with how often it is drawn.
@@ -102,8 +103,7 @@ def _scan(mesh: Mesh, station: np.ndarray, dice: Dice, spacing: float, noise: fl
     low, high = _bounds(mesh)
     # Beams are aimed along +Y, away from the seam in their azimuths.
     heading = float(np.arctan2(-station[0], -station[1]))
-    cos, sin = np.cos(heading), np.sin(heading)
-    turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    turn = turn_about_z(heading)
     targets = np.vstack([low + _CORNERS * (high - low), [(0, 0, -0.15), (0, 0, high[2] + 0.15)]])
     step = spacing / float(np.linalg.norm(station - (low + high) / 2))
     beams = Beams.towards(station @ turn, targets @ turn, step)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scanmend.core.scan import Scan
-from scanmend.core.simulate.mesh import turn_about_z
+from scanmend.core.turns import turn_about_z
 
 # Somewhere in a UTM zone, so that the samples have a survey's large coordinates.
 _ORIGIN = (512_300.0, 5_403_200.0, 240.0)

@@ -13,6 +13,7 @@ from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.materials import masonry
 from scanmend.core.simulate.mesh import Material, Mesh, MeshBuilder
 from scanmend.core.simulate.scanner import Beams, scan_mesh
+from scanmend.core.turns import turn_about_z
 
 _ASPHALT = Material(0.3, 0.3, 0.32)
 _PLASTER = Material(0.7, 0.68, 0.62)
@@ -101,9 +102,8 @@ def _row(dice: Dice, length: float, half: float) -> tuple[Mesh, list[tuple[np.nd
         y = half + dice.pick((0, 0, dice.between(0, 1.5), dice.between(2.5, 6)))
         y += max(0, -width * np.sin(heading))
         houses.append(_house(dice, width, depth, height, gap > 0).placed((x, y, 0), heading))
-        cos, sin = np.cos(heading), np.sin(heading)
         corners = np.array([(0, 0), (width, 0), (width, depth), (0, depth)])
-        outlines.append((corners @ np.array([[cos, sin], [-sin, cos]]) + (x, y), height))
+        outlines.append((corners @ turn_about_z(heading)[:2, :2] + (x, y), height))
         x += width + gap
     return Mesh.join(houses), outlines
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from scanmend.core.facade.frame import lengths_along
+from scanmend.core.turns import turn_about_z
 
 _CHUNK = 1 << 18
 _TILE = 4.0
@@ -19,8 +20,7 @@ def own_axes(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     farthest = np.hypot(x, y).argmax()
     # Askew, because a wall that ran along the grid could lie just between two rows of cells.
     angle = np.arctan2(y[farthest], x[farthest]) + 0.5
-    cos, sin = np.cos(angle), np.sin(angle)
-    return origin, np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return origin, turn_about_z(angle)
 
 
 def first_per_voxel(xyz: np.ndarray, size: float) -> np.ndarray:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scanmend.core.context import Context, Sight
+from scanmend.core.context import Context
 from scanmend.core.facade.frame import Facade
 from scanmend.core.nearness import touching
-from scanmend.core.outline import within
 from scanmend.core.site.clutter import Wall
 from scanmend.core.site.ground import height_above
 from scanmend.core.site.neighbours import within_reach
@@ -31,11 +30,7 @@ def permitted(
     """
     facade = facades[index]
     places = added[:, [0, 2]]
-    allowed = np.ones(len(added), bool)
-    if context.sight:
-        allowed = context.sight(added) != Sight.SEEN_THROUGH
-    for mark in context.marks:
-        allowed[within(places, np.array(mark.outline))] = mark.verdict == "shadow"
+    allowed = context.allows(added)
     if context.region:
         allowed &= ((places >= context.region[:2]) & (places < context.region[2:])).all(1)
     allowed &= (added[:, 0] >= 0) & (added[:, 0] <= facade.width)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from scanmend.core.local import LocalFrame
+from scanmend.core.turns import turn_about_z
 
 
 def motion(linear: np.ndarray, shift: np.ndarray | tuple[float, ...]) -> np.ndarray:
@@ -16,9 +17,8 @@ def moved(xyz: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return xyz @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-def turn_about_z(angle: float) -> np.ndarray:
-    cos, sin = np.cos(angle), np.sin(angle)
-    return motion(np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]), (0, 0, 0))
+def turning(angle: float) -> np.ndarray:
+    return motion(turn_about_z(angle).T, (0, 0, 0))
 
 
 def to_world(frame: LocalFrame) -> np.ndarray:

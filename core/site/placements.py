@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft, ndimage
 
-from scanmend.core.site.motion import motion, moved, turn_about_z
+from scanmend.core.site.motion import motion, moved, turning
 from scanmend.core.site.surfaces import Surfaces
 
 _MOST_CELLS = 1_500_000
@@ -19,12 +19,12 @@ def likely_placements(
 
     The search over shifts is exhaustive, so that the rivals of a match are found with it.
     """
-    square = turn_about_z(-_peak_angles(_heading_histogram(fixed), 1)[0])
+    square = turning(-_peak_angles(_heading_histogram(fixed), 1)[0])
     spectra = (fft.rfft(_heading_histogram(each)) for each in (fixed, moving))
     agreement = fft.irfft(next(spectra) * next(spectra).conj())
     found = []
     for angle in _peak_angles(agreement, _HEADINGS):
-        for turn in (turn_about_z(angle), turn_about_z(angle + np.pi)):
+        for turn in (turning(angle), turning(angle + np.pi)):
             shifts, scores, cell = _best_shifts(
                 _channels(fixed, square), _channels(moving, square @ turn), voxel
             )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scanmend.core.turns import turn_about_z
+
 Triple = tuple[float, float, float]
 
 
@@ -15,6 +17,11 @@ class Box:
     size: Triple
     heading: float = 0.0
     """Radians anticlockwise, from the local X to the box's."""
+
+    @property
+    def axes(self) -> np.ndarray:
+        """(3, 3): its own X, Y and Z, as rows."""
+        return turn_about_z(self.heading)
 
     def holds(self, xyz: np.ndarray) -> np.ndarray:
         x, y, z = (xyz[:, axis] - self.centre[axis] for axis in range(3))

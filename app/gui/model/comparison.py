@@ -10,13 +10,13 @@ from scanmend.app.gui.model import inks
 from scanmend.app.gui.model.inks import Ramp
 from scanmend.app.gui.model.scene import Errors, Scene
 from scanmend.app.gui.model.tasks import read_file
-from scanmend.app.gui.model.wording import round_step
 from scanmend.core.progress import Progress
 from scanmend.core.project import ScanFile
 from scanmend.core.review.blocks import Blocks
 from scanmend.core.review.fills import Fill, fills_of
 from scanmend.core.review.work import Work
 from scanmend.core.scan import Scan
+from scanmend.core.units import round_step
 
 if TYPE_CHECKING:
     from scanmend.core.compare import Row, Trial

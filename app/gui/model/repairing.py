@@ -58,7 +58,7 @@ def repair(session: Session, then: Callable[[], None]) -> None:
         session.say(f"{method.title} took {result.seconds:.1f} s on the {DEVICES[result.device]}.")
         then()
 
-    given = session.scan, before, method.name, dict(session.options[method.name]), session.device
+    given = before, method.name, dict(session.options[method.name]), session.device
     lane = _lane(method.name)
     session.jobs.start(lane, tasks.run_repair, *given, done=done, title="Repairing", key="repair")
 
@@ -110,7 +110,7 @@ def redo_hole(session: Session, method: str) -> None:
             session.edit("Redo Hole", lambda work: work.with_hole_redone(entry.holes[0], fill))
 
     hole = points_of(before, entry.holes, kept_only=False)
-    given = session.scan, before.site, entry.facade, hole, before.marks_on(entry.facade)
+    given = before.site, entry.facade, hole, before.marks_on(entry.facade)
     settings = method, dict(session.options[method]), session.device
     session.jobs.start(
         _lane(method),

@@ -14,7 +14,6 @@ from scanmend.app.gui.model.events import Event
 from scanmend.app.gui.model.jobs import Jobs, Lane
 from scanmend.app.gui.model.scene import Colouring, Scene, Side, colourings_for
 from scanmend.app.gui.model.stages import STAGED_METHOD, Stages
-from scanmend.app.gui.model.wording import round_step
 from scanmend.core.facade.frame import Facade
 from scanmend.core.methods import METHODS, methods_for
 from scanmend.core.project import ScanFile
@@ -25,6 +24,7 @@ from scanmend.core.review.prepared import Wall, prepare_wall
 from scanmend.core.review.work import Work
 from scanmend.core.scan import Scan
 from scanmend.core.site.working import Box
+from scanmend.core.units import round_step
 
 Tool = Literal[
     "navigate", "fill", "open", "erase", "clone", "measure", "section", "box", "wall", "station"

@@ -14,6 +14,7 @@ from scanmend.core.repair import Mode
 from scanmend.core.review.prepared import Prepared, prepare
 from scanmend.core.review.work import Work
 from scanmend.core.site.working import Box, WorkingCopy
+from scanmend.core.turns import turn_about_z
 
 SCANNER_HEIGHT = 1.6
 """Metres above the ground at which a station that the user places stands."""
@@ -122,32 +123,27 @@ def box_from_rectangle(session: Session, corners: np.ndarray) -> Box:
     return _box_around(facade.to_local(wall), float(heading))
 
 
-def box_axes(box: Box) -> np.ndarray:
-    cos, sin = np.cos(box.heading), np.sin(box.heading)
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-
-
 def box_edges(box: Box) -> list[np.ndarray]:
-    corners = _CORNERS * box.size @ box_axes(box) + box.centre
+    corners = _CORNERS * box.size @ box.axes + box.centre
     pairs = itertools.combinations(range(8), 2)
     return [corners[[a, b]] for a, b in pairs if (a ^ b).bit_count() == 1]
 
 
 def box_handles(box: Box) -> np.ndarray:
     """(6, 3) the centres of its faces: the three low ones, then the three high ones."""
-    return _FACES * box.size @ box_axes(box) + box.centre
+    return _FACES * box.size @ box.axes + box.centre
 
 
 def with_face_moved(box: Box, face: int, outwards: float) -> Box:
     size = np.array(box.size)
     outwards = max(outwards, _THINNEST_BOX - size[face % 3])
     size[face % 3] += outwards
-    centre = box.centre + outwards * _FACES[face] @ box_axes(box)
+    centre = box.centre + outwards * _FACES[face] @ box.axes
     return Box(tuple(centre.tolist()), tuple(size.tolist()), box.heading)
 
 
 def _box_around(xyz: np.ndarray, heading: float) -> Box:
-    axes = box_axes(Box((0, 0, 0), (0, 0, 0), heading))
+    axes = turn_about_z(heading)
     turned = xyz @ axes.T
     centre = (turned.min(0) + turned.max(0)) / 2 @ axes
     return Box(tuple(centre.tolist()), tuple(np.ptp(turned, axis=0).tolist()), heading)

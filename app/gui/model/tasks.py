@@ -15,7 +15,7 @@ from scanmend.core.limits import check_repairable
 from scanmend.core.methods import METHODS
 from scanmend.core.progress import Progress, portion
 from scanmend.core.project import Project, ScanFile, sha256_of
-from scanmend.core.repair import Mode, Site, repair
+from scanmend.core.repair import Mode, Site, repair_site
 from scanmend.core.review.fills import Fill, fills_of
 from scanmend.core.review.prepared import prepare
 from scanmend.core.review.work import Work
@@ -122,7 +122,6 @@ def find_wall(site: Site, line: np.ndarray, *, progress: Progress) -> Facade:
 
 
 def run_repair(
-    scan: Scan,
     work: Work,
     method: str,
     options: Mapping[str, Any],
@@ -132,7 +131,7 @@ def run_repair(
 ) -> Repaired:
     site = work.site
     marks = {index: work.marks_on(index) for index in range(len(work.facades))}
-    result = repair(scan, method, options, device=device, site=site, marks=marks, progress=progress)
+    result = repair_site(site, method, options, device=device, marks=marks, progress=progress)
     fills = fills_of(result, site)
     return Repaired(
         fills, result.threshold, result.method, result.device, result.seconds, result.notes

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from math import floor, log10
 
 import numpy as np
 
@@ -57,12 +56,6 @@ def coordinates(frame: LocalFrame, local: tuple[float, float, float]) -> str:
 
 def method_title(name: str) -> str:
     return METHODS[name].title if name in METHODS else name.capitalize()
-
-
-def round_step(most: float) -> float:
-    """The largest of 1, 2, 5, 10 and so on that is no more than `most`."""
-    power = 10.0 ** floor(log10(most))
-    return max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
 
 
 def sentence(message: str) -> str:

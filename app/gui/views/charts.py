@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from scanmend.app.gui.model import inks
 from scanmend.app.gui.model.scene import Errors
-from scanmend.app.gui.model.wording import round_step
 from scanmend.app.gui.theme import colour
 from scanmend.core.review.measure import Profile
+from scanmend.core.units import round_step
 
 _Align = Qt.AlignmentFlag
 _BINS = 20

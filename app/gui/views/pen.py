@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen, QPoly
 from PySide6.QtWidgets import QWidget
 
 from scanmend.app.gui.model.inks import Ink, Ramp
-from scanmend.app.gui.model.wording import round_step
 from scanmend.app.gui.theme import colour
+from scanmend.core.units import round_step
 
 _HALO = QColor(0, 0, 0, 130)
 _MARGIN = 10

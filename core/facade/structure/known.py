@@ -8,6 +8,7 @@ from torch import Tensor
 
 from scanmend.core.facade import images
 from scanmend.core.facade.raster import Raster, bell
+from scanmend.core.nets.device import in_half_precision
 from scanmend.core.nets.structure import ShadowFinder
 
 _WORTH_A_LOOK = 0.15
@@ -27,7 +28,10 @@ class KnownWall:
 
     @classmethod
     def of(cls, raster: Raster, finder: ShadowFinder) -> "KnownWall":
-        shadow, expected = finder(raster.features()[None])[0].float().sigmoid()
+        image = raster.features()
+        with in_half_precision(image):
+            logits = finder(image[None])
+        shadow, expected = logits[0].float().sigmoid()
         return cls(raster, shadow * ~raster.occupied, expected.masked_fill(raster.occupied, 1))
 
     @cached_property

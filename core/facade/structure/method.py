@@ -22,7 +22,7 @@ from scanmend.core.facade.structure.probes import Probes, choose_probes, propose
 from scanmend.core.facade.structure.shifts import propose_shifts
 from scanmend.core.facade.structure.votes import collect_votes
 from scanmend.core.facade.verdicts import marked, overruled, verdicts
-from scanmend.core.nets.device import choose_device
+from scanmend.core.nets.device import choose_device, in_half_precision
 from scanmend.core.nets.structure import Judge, StructureNetworks
 from scanmend.core.nets.weights import load_network, shipped
 from scanmend.core.patch import Patch
@@ -63,7 +63,8 @@ def _fill_tile(options: StructureOptions, cloud: Cloud, grid: Grid, context: Con
 
     context.progress(0.6, "Weighing the evidence")
     image = briefing.image()
-    logits, overview = (each[0] for each in networks.judge.look(image[None]))
+    with in_half_precision(image):
+        logits, overview = (each[0].float() for each in networks.judge.look(image[None]))
     is_hidden = overruled(logits.sigmoid(), said).masked_fill(raster.occupied, 0) > 0.5
     is_wanted = wall.worth_filling(is_hidden)
     is_wanted &= torch.from_numpy(grid.mask_of(region)).to(device)
@@ -91,7 +92,9 @@ def _weigh(
         some = probes[start : start + _PROBES_AT_ONCE]
         pixel = briefing.votes.pixels[some.gap]
         context, own = (images.take(each, pixel).T for each in (overview, image))
-        results.append(judge.weigh(context, own, briefing.about(some)))
+        about = briefing.about(some)
+        with in_half_precision(about):
+            results.append(judge.weigh(context, own, about))
     logit, nudge = map(torch.cat, zip(*results, strict=True))
     return logit.sigmoid(), nudge
 

@@ -11,6 +11,7 @@ from scanmend.core.facade.raster import bell
 from scanmend.core.facade.structure.evidence import CELL, gather_evidence
 from scanmend.core.facade.structure.known import KnownWall
 from scanmend.core.facade.structure.shifts import Shifts
+from scanmend.core.nets.device import in_half_precision
 from scanmend.core.nets.structure import Chooser
 
 VOTERS = 12
@@ -75,10 +76,11 @@ def cells_of(pixels: Tensor, columns: int) -> tuple[Tensor, Tensor]:
 def collect_votes(wall: KnownWall, shifts: Shifts, pixels: Tensor, chooser: Chooser) -> Votes:
     raster, shape = wall.raster, wall.raster.grid.shape
     cells, cell = cells_of(pixels, shape[1])
-    judged = [
-        (part.for_every_pair(chooser(part.features).float(), _NO_CHANCE), part.usable, part.offsets)
-        for part in gather_evidence(wall, shifts, cells)
-    ]
+    judged = []
+    for part in gather_evidence(wall, shifts, cells):
+        with in_half_precision(cells):
+            logits = chooser(part.features).float()
+        judged.append((part.for_every_pair(logits, _NO_CHANCE), part.usable, part.offsets))
     logits, usable, offsets = map(torch.cat, zip(*judged, strict=True))
     best = (logits + (usable + 1e-6).log()).T.contiguous().topk(VOTERS, dim=1).indices
     pair = best * len(cells) + torch.arange(len(cells), device=best.device)[:, None]

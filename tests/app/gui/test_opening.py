@@ -78,7 +78,7 @@ def test_a_bad_file_gets_a_plain_message_and_the_open_scan_stays(opened, tmp_pat
 
 def test_a_fault_of_our_own_gets_details_to_copy(opened, monkeypatch):
     user = opened
-    monkeypatch.setattr(tasks, "repair", lambda *given, **named: 1 / 0)
+    monkeypatch.setattr(tasks, "repair_site", lambda *given, **named: 1 / 0)
     monkeypatch.setattr(sys, "excepthook", None)
     launch.report_errors_in(user.window)
     user.press("Ctrl+R")

@@ -23,7 +23,7 @@ def test_every_table_of_the_paper_has_a_row_for_no_repair():
 
 def test_shadows_are_cut_from_the_users_scans(tmp_path):
     settings = Settings(data=tmp_path, rows=["no-repair", "plane-fit"])
-    with pytest.raises(ReadError, match="no scans there"):
+    with pytest.raises(ReadError, match="no scans in it"):
         scans.run(settings, silent)
     write(tmp_path / "wall.ply", scan_of(simulate_facade(1, 0.08, (10, 6)).truth))
     recall = {row[0]: row[2] for row in scans.run(settings, silent)[0].rows}

@@ -16,7 +16,7 @@ from scanmend.core.facade.frame import Facade, as_footprint
 from scanmend.core.io import read, write
 from scanmend.core.local import LocalFrame
 from scanmend.core.patch import Patch
-from scanmend.core.repair import repair, survey
+from scanmend.core.repair import repair_site, survey
 from scanmend.core.report import report_repair, write_report
 from scanmend.core.scan import Scan
 
@@ -55,7 +55,7 @@ def make_job(unit=1.0, shape=lambda xyz: xyz):
 @pytest.fixture(scope="module")
 def job():
     scan, site, _ = make_job()
-    return scan, site, repair(scan, "hole-fill", site=site)
+    return scan, site, repair_site(site, "hole-fill")
 
 
 def load(path):
@@ -185,7 +185,7 @@ def test_report_on_an_object_shows_three_sides(tmp_path):
     ball /= np.linalg.norm(ball, axis=1, keepdims=True)
     scan = Scan(ball[ball[:, 0] < 0.7])
     site = survey(scan, "object")
-    report_repair(tmp_path / "r.html", scan, site, repair(scan, "mirror", site=site))
+    report_repair(tmp_path / "r.html", scan, site, repair_site(site, "mirror"))
     assert [tag for tag, _ in Page(tmp_path / "r.html").tags].count("img") == 9
 
 

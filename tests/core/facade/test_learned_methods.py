@@ -133,6 +133,15 @@ def test_no_tensor_is_made_on_the_default_device(name, plain_wall):
         assert np.array_equal(fill(name, plain_wall.measured).xyz, expected.xyz)
 
 
+def test_half_precision_changes_next_to_nothing(plain_wall, monkeypatch):
+    wall = replace(plain_wall, size=(8, 6), shadow=(4, 3, 1.2)).measured
+    exact = fill("structure", wall)
+    monkeypatch.setattr("scanmend.core.nets.device.HALVED", ("cpu",))
+    halved = fill("structure", wall)
+    assert not np.array_equal(exact.confidence, halved.confidence)
+    assert min(share_near(exact.xyz, halved.xyz), share_near(halved.xyz, exact.xyz)) > 0.99
+
+
 @both
 @pytest.mark.skipif(
     not (torch.cuda.is_available() or torch.backends.mps.is_available()), reason="there is no GPU"

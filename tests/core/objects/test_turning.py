@@ -26,3 +26,11 @@ def test_a_vase_is_carried_all_round_with_its_stripes(vase):
 
 def test_a_cabinet_has_no_axis(scanned):
     assert not len(turned(scanned("cabinet")[0]))
+
+
+def test_an_axis_that_explains_little_of_the_scan_is_trusted_less(vase):
+    xyz = vase[0]
+    board = np.random.default_rng(0).uniform((0.33, 0.3, 0), (0.33, 1.3, 1), (9000, 3))
+    alone, beside = (turned(Cloud(each.astype("f4"))) for each in (xyz, np.vstack([xyz, board])))
+    assert alone.confidence.min() > 0.95
+    assert 0.3 < beside.confidence.max() < 0.85

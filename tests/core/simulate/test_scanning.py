@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from scanmend.core.simulate.dice import Dice
 from scanmend.core.simulate.facades import simulate_facade
+from scanmend.core.simulate.jumbles import jumbled_front
 from scanmend.core.simulate.mesh import Material, MeshBuilder
 from scanmend.core.simulate.samples import SAMPLES, make_sample
 from scanmend.core.simulate.scanner import Beams, scan_mesh
@@ -48,3 +50,11 @@ def test_the_seed_decides_the_facade():
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_is_part_of_its_truth(name):
     assert 0.3 < len(make_sample(name).xyz) / len(make_sample(name, complete=True).xyz) < 0.9
+
+
+@pytest.mark.parametrize("size", [(9, 5), (30, 20)])
+def test_jumbled_fronts_span_their_width(size):
+    for seed in range(30):
+        corners = jumbled_front(Dice(seed), *size).triangles
+        assert np.isfinite(corners).all()
+        assert np.ptp(corners[..., 0]) == pytest.approx(size[0], abs=3)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from scanmend.core.bench.sites import scan_of
-from scanmend.core.simulate.mesh import turn_about_z
 from scanmend.core.simulate.streets import simulate_street
 from scanmend.core.site.registration import RegistrationError, register
+from scanmend.core.turns import turn_about_z
 
 
 def displaced(scan):
