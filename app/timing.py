@@ -74,7 +74,8 @@ def job(path: Path) -> Times:
             window.jobs.start("files", tasks.export, *given, title="Exporting")
 
         return {
-            "load": _longest_stall(window, lambda: open_paths(window, [path])),
+            "first load": _longest_stall(window, lambda: open_paths(window, [path])),
+            "second load": _longest_stall(window, lambda: open_paths(window, [path])),
             "frame": _orbit(window),
             "repair": _longest_stall(window, window.action["repair"].trigger),
             "export": _longest_stall(window, export),

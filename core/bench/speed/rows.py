@@ -91,7 +91,7 @@ def window(inputs: Inputs) -> Iterator[Timing]:
     times, theirs = _in_window("job", source), _in_window("peer-orbit", source)["frame"]
     peer = "pyvista's `add_points`"
     yield Timing(f"A frame while orbiting {size}", times["frame"], peer, theirs, 1 / 100)
-    for step in ("load", "repair", "export"):
+    for step in ("first load", "second load", "repair", "export"):
         work = f"Longest stall during the {step} of {size}"
         yield Timing(work, times[step], "The limit", _LONGEST_STALL, 1)
 
