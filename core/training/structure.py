@@ -31,6 +31,7 @@ def train(run: Run, steps: int, scenes: Scenes, start: Path | None) -> Structure
     made = examples(2, "chooser", steps // 12, lambda scene: chooser_example(scene, finder))
     teach(ChooserLesson(chooser, made), "chooser", steps, run)
     chooser.cpu()
-    made = examples(3, "judge", steps // 5, lambda scene: judge_example(scene, finder, chooser))
+    # With a fifth as many scenes as steps, the judge learns them by heart.
+    made = examples(3, "judge", steps // 2, lambda scene: judge_example(scene, finder, chooser))
     teach(JudgeLesson(judge, made), "judge", steps, run)
     return networks
