@@ -81,7 +81,8 @@ class Patch:
         return {name: values for name, values in named if values is not None}
 
     def select(self, rows: np.ndarray | slice) -> "Patch":
-        return Patch(**{name: values[rows] for name, values in self.columns().items()})
+        numbers = np.arange(len(self))[rows]  # once, and `take` is quicker than indexing
+        return Patch(**{name: values.take(numbers, 0) for name, values in self.columns().items()})
 
     def moved_to(self, xyz: np.ndarray) -> "Patch":
         return replace(self, xyz=xyz.astype(np.float64, copy=False))

@@ -19,15 +19,21 @@ def typical_spacing(xyz: np.ndarray) -> float:
         return max(float(np.ptp(xyz, axis=0).max()), _FINEST)
     probes = xyz[np.random.default_rng(0).integers(len(xyz), size=_PROBES)]
     if len(xyz) > _PROBES * _POINTS_PER_BLOCK:
-        xyz = xyz[_around(probes, xyz)]
-    reach = cKDTree(xyz, balanced_tree=False).query(probes, [_NEIGHBOURS + 1])[0]
+        xyz = xyz.compress(_around(probes, xyz), 0)
+    reach = _reach(xyz, probes)
     return max(float(np.median(reach)) * float(np.sqrt(np.pi / _NEIGHBOURS)), _FINEST)
+
+
+def _reach(xyz: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """From each probe to its farthest neighbour. So few queries do not repay a fine tree."""
+    tree = cKDTree(xyz, leafsize=256, balanced_tree=False, compact_nodes=False)
+    return tree.query(probes, [_NEIGHBOURS + 1])[0]
 
 
 def _around(probes: np.ndarray, xyz: np.ndarray) -> np.ndarray:
     """Which points share a block with a probe: a tree of these answers as the whole would."""
     step = len(xyz) // 20_000
-    thinned = cKDTree(xyz[::step]).query(probes, [_NEIGHBOURS + 1])[0]
+    thinned = _reach(xyz[::step], probes)
     block = max(float(np.median(thinned)) * np.sqrt(_POINTS_PER_BLOCK / step / 4), _FINEST)
 
     def slots(points: np.ndarray) -> np.ndarray:

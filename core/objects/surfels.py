@@ -1,5 +1,6 @@
 """Small flat pieces of surface, and points at any density that cover them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from scanmend.core.nearness import piece_sizes
 _NEIGHBOURS = 9
 _RIM = 0.95
 """How far a piece with no neighbour on that side reaches, in steps."""
+_THREADS = 4
 _SMALLEST_SHEET = 15
 _POINTS_AT_ONCE = 40_000
 
@@ -43,11 +45,14 @@ class Surfels:
         lattice = lattice[:, np.hypot(*lattice) < _RIM * self.step + spacing].astype(np.float32)
         jitter = np.random.default_rng(0).uniform(-0.5, 0.5, (len(self), 2, 1)) * spacing
         at_once = max(1, _POINTS_AT_ONCE // lattice.shape[1])
-        parts = []
-        for start in range(0, len(self), at_once):
+
+        def part(start: int) -> tuple[np.ndarray, np.ndarray]:
             rows = slice(start, start + at_once)
             flat = lattice + jitter[rows].astype(np.float32)
-            parts.append(self._covered(rows, neighbours[rows], flat, values))
+            return self._covered(rows, neighbours[rows], flat, values)
+
+        with ThreadPoolExecutor(_THREADS) as threads:
+            parts = list(threads.map(part, range(0, len(self), at_once)))
         points, blends = map(np.concatenate, zip(*parts, strict=True))
         return points, blends
 

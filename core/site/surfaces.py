@@ -48,7 +48,9 @@ class Surfaces:
         return len(self.xyz)
 
     def select(self, rows: np.ndarray) -> "Surfaces":
-        return Surfaces(self.xyz[rows], self.normal[rows], self.flat[rows], self.area[rows])
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        columns = self.xyz, self.normal, self.flat, self.area
+        return Surfaces(*(column.take(rows, 0) for column in columns))
 
     @property
     def upright(self) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Proposes the shifts and mirrorings under which a facade repeats, by masked correlation."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import torch
-from scipy.fft import next_fast_len
 from torch import Tensor
 
 from scanmend.core.facade import images
@@ -83,7 +83,7 @@ def _correlate(
     """Peaks as (P, 3) rows of `Shifts`, and how well each matches around each given pixel."""
     pattern, weight = _pattern(wall)
     height, width = weight.shape
-    size = next_fast_len(2 * height, real=True), next_fast_len(2 * width, real=True)
+    size = _fast_length(2 * height), _fast_length(2 * width)
     layers = torch.cat([pattern * weight, (pattern.square().sum(0) * weight)[None], weight[None]])
     sources = torch.fft.rfft2(
         torch.stack([layers.flip(2) if d < 0 else layers for d in directions]), size
@@ -120,13 +120,18 @@ def _correlate(
     return peaks, quality.square()
 
 
+def _fast_length(least: int) -> int:
+    """With no prime factor over 5. SciPy has this, but takes longer to import than to correlate."""
+    return next(n for n in count(least) if not 30**20 % n)
+
+
 def _regions(like: Tensor, row: Tensor, column: Tensor) -> list[Tensor]:
     """Windows to match within: the whole wall, then those parts of it that have shadows."""
     bumps = []
     for length in like.shape:
-        count = min(3, max(1, round(2 * length / _SMALLEST_REGION)))
-        place = (torch.arange(length, device=like.device) + 0.5) / length * count
-        bumps.append([torch.exp(-(((place - part - 0.5) / 0.8) ** 2)) for part in range(count)])
+        parts = min(3, max(1, round(2 * length / _SMALLEST_REGION)))
+        place = (torch.arange(length, device=like.device) + 0.5) / length * parts
+        bumps.append([torch.exp(-(((place - part - 0.5) / 0.8) ** 2)) for part in range(parts)])
     windows = [down[:, None] * across for down in bumps[0] for across in bumps[1]]
     shadowed = [window for window in windows if (window[row, column] > 0.6).float().mean() > 0.04]
     return [torch.ones_like(like), *shadowed]
