@@ -22,6 +22,8 @@ WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
 BUNDLE = DIST / "scanmend"
 ICON = ROOT / "resources" / "icons" / "scanmend.svg"
 VERSION = version("scanmend")
+# Not every library: stripping breaks those that auditwheel has rewritten, such as NumPy's OpenBLAS.
+STRIPPED = ("torch/lib/libtorch*.so", "vtkmodules/libvtk*.so", "libpython*")
 
 
 def main() -> None:
@@ -48,6 +50,9 @@ def build_bundle() -> None:
     draw_icon(WORK / "scanmend.png")
     folders = "--workpath", WORK, "--distpath", DIST
     run(sys.executable, "-m", "PyInstaller", "--noconfirm", *folders, HERE / "scanmend.spec")
+    if sys.platform == "linux":
+        libraries = (path for pattern in STRIPPED for path in (BUNDLE / "_internal").glob(pattern))
+        run("strip", "--strip-unneeded", *(path for path in libraries if not path.is_symlink()))
 
 
 def draw_icon(path: Path) -> None:

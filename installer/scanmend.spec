@@ -58,6 +58,6 @@ def program(name, console):
 programs = [program("scanmend", console=sys.platform != "darwin")]
 if sys.platform == "win32":
     programs.append(program("scanmendw", console=False))
-folder = COLLECT(*programs, binaries, datas, name="scanmend", strip=sys.platform == "linux")
+folder = COLLECT(*programs, binaries, datas, name="scanmend")
 if sys.platform == "darwin":
     BUNDLE(folder, name="Scanmend.app", icon=ICON, bundle_identifier="org.scanmend.Scanmend")
