@@ -1,5 +1,6 @@
 """The network's guesses at what a scan lacks, one for each likely pose, and how far they agree."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from scanmend.core.objects.shell import Shell
 from scanmend.core.voxels import one_per_voxel
 
 _BATCH = 8
+_THREADS = 4
 _COMPANY = 4
 _AGREEMENT = 0.085
 """The distance, in the shell's radii, over which a guess stops vouching for a spot."""
@@ -83,7 +85,9 @@ class Guesses:
         """(G, N, 3) from each point to the nearest of each guess, and (G, N) which that is."""
         finest = torch.from_numpy(self.stages[-1])
         queries = torch.from_numpy(points).float().expand(len(finest), -1, -1)
-        rows = nearest(queries, finest)[..., 0]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            parts = threads.map(nearest, queries.chunk(_THREADS), finest.chunk(_THREADS))
+            rows = torch.cat(list(parts))[..., 0]
         return take(finest, rows) - queries, rows
 
 
