@@ -106,7 +106,7 @@ def _narrowed(values: np.ndarray, dtype: np.dtype | None) -> np.ndarray:
 
 def _parse(block: bytes, lines: Lines, layout: Layout) -> pa.Table | None:
     """The block as it stands if it is tidy, which is fastest; else after more and more care."""
-    table = _arrow(block, layout, whole=pa.int32())
+    table = _arrow(block, layout, whole=pa.int32()) if _suits_integers(block, layout) else None
     if table is None:
         table = _arrow(block, layout)
     if table is None and layout.dialect.delimiter == " ":
@@ -119,6 +119,13 @@ def _parse(block: bytes, lines: Lines, layout: Layout) -> pa.Table | None:
         if table is None:
             raise _blame(rows, lines, layout)
     return table if len(table) else None
+
+
+def _suits_integers(block: bytes, layout: Layout) -> bool:
+    """Not with an x in the block: Arrow would take "0x10" for the integer 16."""
+    types = (dtype for name, dtype in layout.types.items() if name in layout.names)
+    has_whole = any(dtype.kind in "iu" for dtype in types)
+    return has_whole and b"x" not in block and b"X" not in block
 
 
 def _arrow(block: bytes, layout: Layout, whole: pa.DataType = _DOUBLE) -> pa.Table | None:

@@ -143,6 +143,13 @@ def test_rows_far_beyond_the_sample_are_read_and_blamed_rightly(saved, monkeypat
         read(saved("a.csv", body + "4,x,6,7,1\n"))
 
 
+@pytest.mark.parametrize("code", ["0x10", "0X10"])
+def test_a_code_that_looks_hexadecimal_is_text_like_any_other(saved, code):
+    body = "x,y,z,red,green,blue\n" + "1.5,2.5,3.5,5,6,7\n" * 3000 + "1.5,2.5,3.5,{},6,7\n"
+    coded, worded = (read(saved("a.csv", body.format(each))) for each in (code, "oops"))
+    assert list(coded.fields) == list(worded.fields) and "red" not in coded.fields
+
+
 def test_an_unmatched_quote_swallows_no_rows(saved):
     assert len(read(saved("a.csv", 'x,y,z,code\n1,2,3,"12 pipe\n4,5,6,a\n7,8,9,b\n'))) == 3
 
