@@ -46,7 +46,7 @@ _MODULES = {
 }
 
 # torch reads both as it loads. By default its threads spin so long between operations that a repair
-# takes twenty times as long while another program uses one of the cores; and Linux maps each large
+# takes ten times as long while another program uses one of the cores; and Linux maps each large
 # tensor 4 kB at a time.
 os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")

@@ -83,6 +83,7 @@ class Repair:
     facades: tuple[Facade, ...]
     device: str
     seconds: float
+    """The time spent filling, without the survey, so that methods can be compared by it."""
     notes: tuple[str, ...] = ()
 
     @property

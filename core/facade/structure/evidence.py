@@ -76,7 +76,7 @@ def gather_evidence(wall: KnownWall, shifts: Shifts, cells: Tensor) -> Iterator[
         pairs = (at_source[0] > _LEAST_USABLE).flatten().nonzero()[:, 0]
         shift, cell = pairs // len(cells), pairs % len(cells)
         known, surface, relief, edges = images.take(at_source, pairs)
-        each, likely = some.select(shift), expected.index_select(0, cell)
+        each, likely = some.select(shift), images.rows_of(expected, cell)
         across = (
             each.columns + (each.direction - 1) * images.rows_of(cell_column, cell) * CELL
         ).abs()
@@ -136,5 +136,5 @@ def _windowed(totals: Tensor, places: list[Tensor], shift: Tensor, cell: Tensor)
         sums[1:5] /= sums[0] + 1
         sums[0].div_(most).clamp_(max=3)
         rates = sums.clamp_(min=0).sqrt_()
-        features.append(images.take(rates, shift * rates.shape[2] + place.index_select(0, cell)))
+        features.append(images.take(rates, shift * rates.shape[2] + images.rows_of(place, cell)))
     return features

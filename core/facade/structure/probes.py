@@ -46,7 +46,7 @@ class Probes:
         columns = (getattr(self, each.name) for each in fields(self))
         if isinstance(rows, slice):
             return Probes(*(column[rows] for column in columns))
-        return Probes(*(column.index_select(0, rows) for column in columns))
+        return Probes(*(images.rows_of(column, rows) for column in columns))
 
     def __len__(self) -> int:
         return len(self.gap)
@@ -94,9 +94,9 @@ def choose_probes(probes: Probes, confidence: Tensor, lowest: float) -> Tensor:
     left = left[(confidence + 0.03 * probes.is_copy)[left].argsort(descending=True, stable=True)]
     chosen, gaps = [left[:0]], int(probes.gap.max()) + 1
     while len(left):
-        gap, depth = (each.index_select(0, left) for each in (probes.gap, probes.depth))
+        gap, depth = (images.rows_of(each, left) for each in (probes.gap, probes.depth))
         rank = torch.arange(len(left), device=left.device)
         first = rank.new_zeros(gaps).scatter_reduce(0, gap, rank, "amin", include_self=False)[gap]
         chosen.append(left[first == rank])
-        left = left[(depth - depth.index_select(0, first)).abs() > 0.9 * _LAYER_STEP]
+        left = left[(depth - images.rows_of(depth, first)).abs() > 0.9 * _LAYER_STEP]
     return torch.cat(chosen).sort().values
